@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
+
+.PHONY: check test lint docs lock clean
+
+check: .venv/.runtime
+	$(BIN)/recallspec check reference --strict $(ARGS)
+
+test: lint
+	$(BIN)/pytest -n 2 $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: .venv/.runtime
+	$(BIN)/python docs/generate.py
+
+# Names and versions only, so that it works with any package index.
+lock: .venv/.runtime
+	$(INSTALL) uv
+	$(BIN)/uv pip compile pyproject.toml --group dev --group peers --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements.lock $(ARGS)
+
+clean:
+	rm -rf .venv
+
+.venv/.runtime: pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=...")'
+	$(PYTHON) -m venv .venv
+	$(INSTALL) --editable .
+	@touch $@
+
+# A dependency group of pyproject.toml, which takes a recent pip.
+.venv/.dev .venv/.peers: .venv/.%: .venv/.runtime
+	$(INSTALL) --upgrade pip
+	$(INSTALL) --group $*
+	@touch $@

@@ -1,0 +1,1 @@
+"""Browser tests of the reference app's page."""

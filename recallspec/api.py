@@ -1,0 +1,43 @@
+"""The public names. Import them from `recallspec`."""
+
+from recallspec.domain import (
+    Conversation,
+    Document,
+    Draft,
+    Event,
+    Fact,
+    FactSheet,
+    Id,
+    Message,
+    Profile,
+    RecentConversation,
+    StoredMessage,
+    User,
+)
+from recallspec.driver import Deployment, Driver, unsupported
+from recallspec.errors import CannotRun, Refused, Unsupported
+from recallspec.http_driver import HttpDriver
+from recallspec.model import RecordingModel
+
+__all__ = [
+    "CannotRun",
+    "Conversation",
+    "Deployment",
+    "Document",
+    "Draft",
+    "Driver",
+    "Event",
+    "Fact",
+    "FactSheet",
+    "HttpDriver",
+    "Id",
+    "Message",
+    "Profile",
+    "RecentConversation",
+    "RecordingModel",
+    "Refused",
+    "StoredMessage",
+    "Unsupported",
+    "User",
+    "unsupported",
+]

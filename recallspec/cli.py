@@ -1,0 +1,62 @@
+"""The command line. A command's module is imported only when it runs, which keeps `--help` instant."""
+
+import argparse
+import io
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from recallspec import __version__
+from recallspec.errors import CannotRun
+from recallspec.options import add_database_options, add_selection_options
+from recallspec.signals import Interrupted, interrupt_on_stop_signals
+
+TARGET_HELP = "`reference`, a recallspec.toml or its folder (default: %(default)s)"
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="recallspec", description="The conformance suite for chat memory.")
+    parser.add_argument("--version", action="version", version=f"recallspec {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
+
+    check = command("check", "check an implementation against the contract")
+    check.epilog = "Exits 0 if every selected MUST holds or is baselined, 1 if not, 2 if it could not judge."
+    add = check.add_argument
+    add("target", nargs="?", default=".", help=TARGET_HELP)
+    add_selection_options(add)
+    add("--strict", action="store_true", help="let a SHOULD fail the run too")
+    add("--baseline", type=Path, metavar="FILE", help="known failures, which do not fail the run")
+    add("--write-baseline", action="store_true", help="bring the --baseline file up to date with this run")
+    add("--report", type=Path, metavar="DIR", help="write report.json, junit.xml, report.html and summary.md")
+    add_database_options(add)
+
+    add = command("explain", "show a requirement with its reason and specs").add_argument
+    add("id", nargs="?", metavar="ID", help="such as HIST-3; without one, all are listed")
+    return parser
+
+
+def main() -> int:
+    arguments = build_parser().parse_args()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    interrupt_on_stop_signals()
+    try:
+        status: int = import_module(f"recallspec.commands.{arguments.command}").run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # The exit flushes it once more.
+        return 141
+    except (CannotRun, OSError) as problem:
+        from recallspec.report.console import printable
+
+        print(f"recallspec: {printable(str(problem))}", file=sys.stderr)
+        return 2
+    except Interrupted as interrupt:
+        print("recallspec: interrupted", file=sys.stderr)
+        return 128 + interrupt.signal_number
+    return status

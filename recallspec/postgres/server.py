@@ -1,0 +1,66 @@
+"""A running server, and scratch databases on it."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
+
+import psycopg
+from psycopg import sql
+
+from recallspec.errors import CannotRun
+from recallspec.signals import uninterrupted
+
+OLDEST_MAJOR_VERSION = 14
+
+
+def connect(url: str) -> psycopg.Connection[Any]:
+    """An autocommit connection. A failure is reported without the address, which holds a password."""
+    if not url.startswith(("postgresql://", "postgres://")):
+        raise CannotRun("a database address must look like postgresql://user:password@host:5432/name")
+    try:
+        return psycopg.connect(url, autocommit=True, connect_timeout=5, client_encoding="utf8")
+    except psycopg.ProgrammingError:
+        raise CannotRun("the database address is malformed; percent-encode any special characters") from None
+    except psycopg.OperationalError as error:
+        raise CannotRun(f"cannot connect to Postgres: {error}") from None
+
+
+class Server:
+    def __init__(self, url: str, origin: str, *, throwaway: bool = False) -> None:
+        self.url = url
+        self.origin = origin
+        self._throwaway = throwaway
+        with connect(url) as db:
+            major, minor = divmod(db.info.server_version, 10000)
+        self.version = f"{major}.{minor}"
+        if major < OLDEST_MAJOR_VERSION:
+            raise CannotRun(f"PostgreSQL {self.version} is too old; {OLDEST_MAJOR_VERSION} or later is needed")
+
+    @contextmanager
+    def scratch_database(self) -> Iterator[str]:
+        """The address of a new, empty database, which is dropped afterwards."""
+        name = f"recallspec_{secrets.token_hex(6)}"
+        address = urlsplit(self.url)
+        # A `dbname` parameter would win over the path, and lead the app to the caller's own database.
+        options = [(key, value) for key, value in parse_qsl(address.query) if key != "dbname"]
+        query = "?" + urlencode(options, quote_via=quote) if options else ""
+        created = False
+        try:
+            with uninterrupted():
+                self._administer("CREATE DATABASE {} TEMPLATE template0 ENCODING 'UTF8'", name)
+                created = True
+            yield f"postgresql://{address.netloc}/{name}{query}"
+        finally:
+            if created and not self._throwaway:
+                with uninterrupted():
+                    self._administer("DROP DATABASE IF EXISTS {} WITH (FORCE)", name)
+
+    def _administer(self, statement: str, database: str) -> None:
+        command = sql.SQL(statement).format(sql.Identifier(database))
+        with connect(self.url) as db:
+            try:
+                db.execute(command)
+            except psycopg.Error as error:
+                raise CannotRun(f"{command.as_string()} failed: {error}") from None

@@ -1,0 +1,1 @@
+"""Verdicts, and the forms in which they are told."""

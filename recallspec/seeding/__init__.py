@@ -1,0 +1,1 @@
+"""Puts a known state into a database."""

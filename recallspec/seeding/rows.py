@@ -1,0 +1,81 @@
+"""Writes the contract's tables. Optional columns and tables are named only when there is data for them."""
+
+import hashlib
+import secrets
+import uuid
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import psycopg
+from psycopg import sql
+from psycopg.types.json import Jsonb
+
+from recallspec.domain import Conversation, Event, FactSheet, Id, Profile, User
+from recallspec.errors import CannotRun
+
+Connection = psycopg.Connection[Any]
+
+
+def insert_user(db: Connection, profile: Profile) -> User:
+    user = User(str(uuid.uuid4()), secrets.token_urlsafe(32))
+    given = {name: value for name, value in profile._asdict().items() if value is not None}
+    row = {"id": user.id, "token_sha256": _token_sha256(user), **given}
+    _insert(db, "users", row)
+    return user
+
+
+def find_user(db: Connection, user_id: str) -> User | None:
+    row = db.execute("SELECT id::text FROM users WHERE id::text = lower(%s)", [user_id]).fetchone()
+    return User(row[0], None) if row else None
+
+
+def delete_user(db: Connection, user: User) -> None:
+    # The token proves that the row is ours, even if a subclass's IDs mean something else here.
+    statement = "DELETE FROM users WHERE id = %s AND token_sha256 = %s"
+    if not db.execute(statement, [user.id, _token_sha256(user)]).rowcount:
+        raise CannotRun(f"user {user.id} is not in the table `users`; override `delete_user` in the driver")
+
+
+def insert_conversations(db: Connection, user_id: Id, conversations: Sequence[Conversation]) -> list[Id]:
+    by_id = {str(uuid.uuid4()): conversation for conversation in conversations}
+    columns = ["id", "user_id", "title", "created_at", "updated_at"]
+    if any(conversation.expires_at for conversation in conversations):
+        columns.append("expires_at")
+    sessions = ((id, user_id, c.title, c.created_at, c.updated_at, c.expires_at) for id, c in by_id.items())
+    messages = ((id, *message) for id, c in by_id.items() for message in c.messages)
+    documents = [(id, *document) for id, c in by_id.items() for document in c.documents]
+    with db.transaction():
+        _copy(db, "sessions", columns, (row[: len(columns)] for row in sessions))
+        _copy(db, "session_messages", ["session_id", "role", "content", "token_count", "created_at"], messages)
+        if documents:
+            _copy(db, "documents", ["session_id", "title", "content"], documents)
+    return list(by_id)
+
+
+def insert_fact_sheet(db: Connection, user_id: Id, sheet: FactSheet) -> None:
+    facts = Jsonb([fact._asdict() for fact in sheet.facts])
+    _insert(db, "fact_sheets", {"user_id": user_id, "created_at": sheet.created_at, "facts": facts})
+
+
+def insert_events(db: Connection, user_id: Id, events: Sequence[Event]) -> None:
+    _copy(db, "events", ["user_id", "title", "starts_at"], ((user_id, *event) for event in events))
+
+
+def _insert(db: Connection, table: str, row: dict[str, Any]) -> None:
+    values = sql.SQL(", ").join(sql.Placeholder() * len(row))
+    statement = sql.SQL("INSERT INTO {} VALUES ({})").format(_table_and_columns(table, row), values)
+    db.execute(statement, list(row.values()))
+
+
+def _copy(db: Connection, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    with db.cursor().copy(sql.SQL("COPY {} FROM STDIN").format(_table_and_columns(table, columns))) as copy:
+        for row in rows:
+            copy.write_row(row)
+
+
+def _table_and_columns(table: str, columns: Iterable[str]) -> sql.Composed:
+    return sql.SQL("{} ({})").format(sql.Identifier(table), sql.SQL(", ").join(map(sql.Identifier, columns)))
+
+
+def _token_sha256(user: User) -> str:
+    return hashlib.sha256(str(user.token).encode()).hexdigest()

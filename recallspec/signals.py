@@ -1,0 +1,43 @@
+"""Ctrl-C and SIGTERM, handled so that cleaning up always finishes."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class Interrupted(KeyboardInterrupt):
+    def __init__(self, signal_number: int) -> None:
+        self.signal_number = signal_number
+
+
+def interrupt_on_stop_signals() -> None:
+    """Make SIGTERM unwind the stack as Ctrl-C does, and keep a second signal from cutting that short."""
+
+    def interrupt(number: int, _frame: FrameType | None) -> None:
+        for each in STOP_SIGNALS:
+            signal.signal(each, lambda *_: None)
+        raise Interrupted(number)
+
+    for each in STOP_SIGNALS:
+        signal.signal(each, interrupt)
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Put off Ctrl-C and SIGTERM until a step that must not be left half done is over."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    received: list[int] = []
+    handlers = {each: signal.signal(each, lambda number, _: received.append(number)) for each in STOP_SIGNALS}
+    try:
+        yield
+    finally:
+        for each, handler in handlers.items():
+            signal.signal(each, handler)
+        if received:
+            signal.raise_signal(received[0])

@@ -1,0 +1,79 @@
+"""Expected values that leave room for the contract's liberties, and the diff when one is not met."""
+
+import difflib
+from collections.abc import Callable
+from typing import Any
+
+from recallspec.errors import Refused
+
+ACCEPTED = "accepted"
+LONGEST_TEXT_SHOWN = 120
+
+
+class OneOf:
+    """Equal to any of its values."""
+
+    def __init__(self, *values: object, name: str | None = None) -> None:
+        self.values, self.name = values, name
+
+    def __eq__(self, other: object) -> bool:
+        return any(value == other for value in self.values)
+
+    def __repr__(self) -> str:
+        return show(self)
+
+
+BAD_INPUT = OneOf(400, 422)
+CLIENT_ERROR = OneOf(*range(400, 500), name="a 4xx")
+UPSTREAM_FAILED = OneOf(502, 503, 504)
+
+
+def status_of(action: Callable[..., object], *arguments: Any, **options: Any) -> int | str:
+    """The status with which the app refuses the action, or ACCEPTED."""
+    try:
+        action(*arguments, **options)
+    except Refused as refusal:
+        return refusal.status
+    return ACCEPTED
+
+
+def show(value: object, whole: bool = False) -> str:
+    """One line for a value, with long texts shortened in the middle."""
+    match value:
+        case str() if len(value) > LONGEST_TEXT_SHOWN and not whole:
+            return f"{value[:50]!r} … {value[-30:]!r} ({len(value)} characters)"
+        case OneOf():
+            return value.name or " or ".join(dict.fromkeys(show(each, whole) for each in value.values))
+        case (role, content) if hasattr(value, "role"):
+            return f"{role}: {show(content, whole)}"
+        case tuple() | list():
+            items = ", ".join(show(item, whole) for item in value)
+            return f"({items})" if isinstance(value, tuple) else f"[{items}]"
+        case _:
+            return repr(value)
+
+
+def diff(received: object, wanted: object) -> list[str]:
+    """Wanted against received: an item of a list, or a line of a text, to a line."""
+    if isinstance(wanted, OneOf) and all(isinstance(v, list) or "\n" in str(v) for v in wanted.values):
+        wanted = wanted.values[0]
+    got, want = _items(received), _items(wanted)
+    # Where a liberty was taken, that is not the difference to show.
+    want = [got[n] if n < len(got) and item == got[n] else item for n, item in enumerate(want)]
+    for whole in (False, True):
+        want_lines, got_lines = ([show(item, whole) for item in side] or ["(nothing)"] for side in (want, got))
+        if want_lines != got_lines:
+            break
+    changes = list(difflib.unified_diff(want_lines, got_lines, n=8, lineterm=""))[3:]
+    return [
+        "- wanted, + received",
+        *("  …" if line[0] == "@" else f"{line[0]} {line[1:]}" for line in changes),
+    ]
+
+
+def _items(value: object) -> list[Any]:
+    if isinstance(value, str):
+        return value.split("\n")
+    if isinstance(value, dict):
+        return list(value.items())
+    return value if isinstance(value, list) else [value]
