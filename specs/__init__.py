@@ -1,0 +1,1 @@
+"""The contract, executable. Assertions read `received == wanted`."""

@@ -1,0 +1,184 @@
+"""The six injected blocks. Their wording is free, so each is found by the seeded text that it carries."""
+
+from itertools import pairwise
+
+import pytest
+
+from recallspec.domain import Document, Message
+from recallspec.speckit import answered, asked, days_ago, dialogue, hours_ago, in_days, requirement, sized
+
+TELLTALES = {
+    "events": "Root canal at Dr Weiss",
+    "timezone": "Pacific/Chatham",
+    "recent": "My starter smells of acetone",
+    "facts": "Keeps three beehives",
+    "memory": "Prefers answers in haiku",
+    "documents": "Take 500 g of rye flour",
+}
+OWN_MESSAGES = {"history": "001 question", "new message": "What should I do today?"}
+
+
+def prompt_with(new_user, sources, history=None):
+    given = {source: TELLTALES[source] for source in sources}
+    user = new_user(timezone=given.get("timezone"), memory=given.get("memory"))
+    if "events" in given:
+        user.seed_event(given["events"], in_days(3))
+    if "facts" in given:
+        user.seed_fact_sheet(given["facts"], created_at=days_ago(2))
+    if "recent" in given:
+        user.seed_conversation("Sourdough", [given["recent"]], updated_at=days_ago(1))
+    documents = [Document("Recipe", given["documents"])] if "documents" in given else []
+    session = user.seed_conversation("Today", dialogue(2) if history is None else history, documents=documents)
+    return session.chat(OWN_MESSAGES["new message"]).prompt
+
+
+def order_in(text, telltales):
+    """The sources by position. The events may name the timezone too, so its last mention before the next counts."""
+    positions = {source: text.find(telltale) for source, telltale in telltales.items() if telltale in text}
+    if "events" in positions and "timezone" in positions:
+        after_events = text.find(telltales["timezone"], positions["events"])
+        positions["timezone"] = after_events if after_events >= 0 else positions["timezone"]
+    return sorted(positions, key=positions.get)
+
+
+@requirement("CTX-1")
+@pytest.mark.parametrize(
+    "left_out",
+    [
+        (),
+        *((source,) for source in TELLTALES),
+        ("events", "recent", "memory"),
+        ("timezone", "facts", "documents"),
+    ],
+    ids=lambda sources: "without " + " ".join(sources) if sources else "all",
+)
+def test_blocks_come_in_order_before_the_conversation(new_user, left_out):
+    present = {source: text for source, text in TELLTALES.items() if source not in left_out}
+
+    prompt = prompt_with(new_user, present)
+
+    assert order_in(prompt.text, present | OWN_MESSAGES) == [*present, *OWN_MESSAGES]
+
+
+@requirement("CTX-2")
+def test_each_block_is_a_user_message_of_its_own_with_an_acknowledgement(new_user):
+    messages = prompt_with(new_user, TELLTALES).messages
+
+    def sources_in(message):
+        found = [source for source, text in (TELLTALES | OWN_MESSAGES).items() if text in message.content]
+        # Any block may say what its times are in.
+        return [source for source in found if source != "timezone"] or found
+
+    acknowledged = [
+        sources_in(block)
+        for block, following in pairwise(messages)
+        if (block.role, following.role) == ("user", "assistant") and following.content.strip()
+    ]
+    assert [source for source in TELLTALES if [source] in acknowledged] == list(TELLTALES)
+
+
+@requirement("CTX-3")
+@pytest.mark.parametrize("source", ["events", "timezone", "facts", "memory", "documents"])
+def test_each_source_reaches_the_prompt_by_itself(new_user, source):
+    assert prompt_with(new_user, [source], history=[]).carried(*TELLTALES.values()) == [TELLTALES[source]]
+
+
+@requirement("CTX-3")
+def test_every_fact_of_the_latest_sheet_is_there_and_none_of_an_older_one(user):
+    latest = [f"Fact {number:02} of today" for number in range(30)]
+    user.seed_fact_sheet("Lived in Graz", created_at=days_ago(9))
+    user.seed_fact_sheet(*latest, created_at=days_ago(1))
+    user.seed_fact_sheet("Lived in Oslo", created_at=days_ago(5))
+
+    prompt = user.chat("Hello").prompt
+
+    assert prompt.carried(*latest) + prompt.mentioned("Lived in Graz", "Lived in Oslo") == latest
+
+
+@requirement("CTX-3")
+def test_an_empty_latest_sheet_does_not_bring_back_an_older_one(user):
+    user.seed_fact_sheet("Lived in Graz", created_at=days_ago(9))
+    user.seed_fact_sheet(created_at=days_ago(1))
+
+    assert user.chat("Hello").prompt.mentioned("Lived in Graz") == []
+
+
+@requirement("CTX-3")
+def test_the_next_event_is_there_among_many_past_and_later_ones(user):
+    for days in range(2, 9):
+        user.seed_event(f"Later by {days}", in_days(days))
+        user.seed_event(f"Past by {days}", days_ago(days))
+    user.seed_event("The very next", in_days(1))
+
+    assert user.chat("Hello").prompt.carried("The very next") == ["The very next"]
+
+
+@requirement("CTX-3")
+def test_all_of_this_sessions_documents_are_there_whole_and_no_others(user):
+    contents = [sized("First document", 600), "Second <document> & 日本語"]
+    user.seed_conversation("Other", ["Words"], documents=[Document("Other", "Document of another session")])
+    session = user.seed_conversation("This", documents=[Document("Same title", content) for content in contents])
+
+    prompt = session.chat("Hello").prompt
+
+    assert prompt.carried(*contents) + prompt.mentioned("Document of another session") == contents
+
+
+@requirement("CTX-3")
+def test_another_users_data_is_absent(new_user):
+    """The other user has a turn first, which fills any cache that is not kept by user."""
+    prompt_with(new_user, [source for source in TELLTALES if source != "recent"])
+
+    assert new_user("Bob").chat("Hello").prompt.mentioned(*TELLTALES.values()) == []
+
+
+@requirement("CTX-4")
+def test_events_are_the_next_five_that_have_not_started(user):
+    hours_ahead = {
+        "Sixth": 144,
+        "Second": 48,
+        "Just started": -0.1,
+        "Fifth": 120,
+        "First": 0.1,
+        "Fourth": 96,
+        "Third": 72,
+    }
+    for name, hours in hours_ahead.items():
+        user.seed_event(f"{name} event", hours_ago(-hours))
+
+    mentioned = user.chat("Hello").prompt.mentioned(*(f"{name} event" for name in hours_ahead))
+
+    assert mentioned == [f"{name} event" for name in hours_ahead if name not in ("Sixth", "Just started")]
+
+
+@requirement("CTX-4")
+def test_an_event_far_ahead_is_still_the_next(user):
+    user.seed_event("Total eclipse", in_days(3000))
+
+    assert user.chat("Hello").prompt.carried("Total eclipse") == ["Total eclipse"]
+
+
+@requirement("CTX-4")
+@pytest.mark.parametrize("memory", [None, "", " \n"], ids=["null", "empty", "blank"])
+def test_sources_with_nothing_to_say_add_no_message(new_user, memory):
+    user = new_user(memory=memory)
+    user.seed_fact_sheet(created_at=days_ago(2))
+    user.seed_event("Long over", days_ago(3))
+
+    assert user.chat("Hello").prompt.messages == [Message("user", "Hello")]
+
+
+@requirement("CTX-5")
+@pytest.mark.parametrize("sources", [[], list(TELLTALES)], ids=["no blocks", "all blocks"])
+@pytest.mark.parametrize("history", ["none", "whole", "trimmed to an answer"])
+def test_the_prompt_starts_with_the_user_alternates_and_has_no_blank(new_user, limits, sources, history):
+    histories = {
+        "none": [],
+        "whole": dialogue(4),
+        "trimmed to an answer": [asked(sized("Big", limits.token_budget)), answered("Orphan"), *dialogue(2)],
+    }
+
+    messages = prompt_with(new_user, sources, histories[history]).messages
+
+    roles = [message.role if message.content.strip() else "blank" for message in messages]
+    assert roles == ["user", "assistant"] * (len(messages) // 2) + ["user"]

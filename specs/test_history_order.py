@@ -1,0 +1,122 @@
+"""What a history holds, and in which order."""
+
+from recallspec.speckit import answered, asked, days_ago, dialogue, hours_ago, requirement
+
+AWKWARD_TEXTS = ["  padded\t\n", "a\r\n\nb \\n \"c\" 'd'", "<b>&amp; {x} %s $1</b>", "日本語 שלום e\u0301 🙂"]
+# An order that is left to chance survives this many exchanges once in 65,000 runs.
+EXCHANGES = 16
+
+
+@requirement("HIST-1")
+def test_rows_come_back_with_their_role_and_their_text_unchanged(user):
+    first, second, third, fourth = AWKWARD_TEXTS
+    session = user.seed_conversation("Awkward", [asked(first), answered(second), asked(third), answered(fourth)])
+
+    assert session.history() == session.seeded
+
+
+@requirement("HIST-1")
+def test_rows_come_back_by_created_at_whatever_order_they_were_inserted_in(user):
+    session = user.seed_conversation(
+        "Shuffled",
+        [
+            asked("Third", at=hours_ago(3)),
+            asked("First", at=hours_ago(5)),
+            answered("Fourth", at=hours_ago(2)),
+            answered("Second", at=hours_ago(4)),
+        ],
+    )
+
+    assert [message.content for message in session.history()] == ["First", "Second", "Third", "Fourth"]
+
+
+@requirement("HIST-1")
+def test_a_microsecond_decides_the_order(user):
+    moment = days_ago(1).replace(microsecond=500_100)
+    session = user.seed_conversation(
+        "Close",
+        [asked("Later", at=moment.replace(microsecond=500_101)), answered("Earlier", at=moment)],
+    )
+
+    assert [message.content for message in session.history()] == ["Earlier", "Later"]
+
+
+@requirement("HIST-1")
+def test_a_new_session_has_an_empty_history(user):
+    assert user.new_session().history() == []
+
+
+@requirement("HIST-7")
+def test_every_turn_reads_back_as_its_question_then_its_reply(user):
+    session = user.new_session()
+
+    for number in range(EXCHANGES):
+        turn = session.chat(f"Question {number:02}")
+
+        assert session.history()[-2:] == turn.exchange
+
+
+@requirement("HIST-7")
+def test_every_turn_reaches_the_next_prompt_as_its_question_then_its_reply(user):
+    session = user.new_session()
+    previous = session.chat("The first question")
+
+    for number in range(EXCHANGES):
+        turn = session.chat(f"Question {number:02}")
+
+        assert turn.prompt.conversation([previous.text, previous.reply, turn.text])[:2] == previous.exchange
+        previous = turn
+
+
+@requirement("HIST-7")
+def test_a_turn_stores_two_whole_rows_and_no_injected_text(user):
+    user.seed_conversation("Sourdough", ["It smells of acetone"])
+    session = user.new_session()
+
+    turn = session.chat("Line one\n" + "é🙂 " * 2000 + "end", reply="Long\n" + "ü🙂 " * 2000)
+
+    assert turn.reply == turn.prompt.call.outcome.text
+    assert sorted((row.role, row.content) for row in session.stored()) == sorted(turn.exchange)
+
+
+@requirement("HIST-7")
+def test_the_order_of_an_exchange_does_not_rest_on_where_its_rows_lie(user):
+    """With no tie-break, a sort misorders the rows before the move, and an index scan after it."""
+    session = user.new_session()
+    exchanges = session.chat("First question").exchange + session.chat("Second question").exchange
+    assert session.history() == exchanges
+
+    session.move_questions()
+
+    assert session.history() == exchanges
+
+
+@requirement("HIST-8")
+def test_rows_with_equal_times_come_back_in_insertion_order(user, limits):
+    moment = days_ago(1)
+    tied = [message._replace(created_at=moment) for message in reversed(dialogue(limits.max_messages + 8))]
+    session = user.seed_conversation("Imported", tied)
+
+    assert session.history() == session.seeded[-limits.max_messages :]
+    assert session.history(max_messages=len(tied), token_budget=10_000) == session.seeded
+
+
+@requirement("HIST-11")
+def test_other_sessions_stay_out_of_the_history(user, other_user):
+    session = user.seed_conversation("Mine", [asked("My question", at=hours_ago(5)), answered("My answer")])
+    user.seed_conversation("Sibling", [asked("Sibling question"), answered("Sibling answer")])
+    other_user.seed_conversation("Foreign", [asked("Foreign question"), answered("Foreign answer")])
+
+    assert sorted(session.history()) == sorted(session.seeded)
+
+
+@requirement("HIST-11")
+def test_other_sessions_stay_out_of_the_prompts_history(user, other_user):
+    """Answers tell: the sibling's question may appear lawfully, as a recent conversation."""
+    session = user.seed_conversation("Mine", [asked("My question", at=hours_ago(5))], updated_at=hours_ago(5))
+    user.seed_conversation("Sibling", [asked("Sibling question"), answered("Sibling answer")])
+    other_user.seed_conversation("Foreign", [asked("Foreign question"), answered("Foreign answer")])
+
+    prompt = session.chat("And now?").prompt
+
+    assert prompt.mentioned("My question", "Sibling answer", "Foreign answer") == ["My question"]

@@ -1,0 +1,122 @@
+"""What is listed for each recent conversation."""
+
+import pytest
+
+from recallspec.speckit import OneOf, answered, asked, hours_ago, requirement
+
+
+def questions(count, topic="Question"):
+    return [f"{topic} {number:02}" for number in range(count)]
+
+
+def varied(length, alphabet="abcdefg"):
+    return (alphabet * length)[:length]
+
+
+def as_cut(*texts):
+    return OneOf(*(text + ellipsis for text in texts for ellipsis in ("", "...", "…")))
+
+
+@requirement("RECENT-4")
+@pytest.mark.parametrize("extra", [0, 1], ids=["at the limit", "one over"])
+def test_the_newest_user_messages_are_listed_and_no_answers(user, limits, recent, extra):
+    asked_texts = questions(limits.recent_messages + extra)
+    user.seed_conversation("Long", [m for text in asked_texts for m in (asked(text), answered("An answer"))])
+    newest = asked_texts[extra:]
+
+    assert [listed.user_messages for listed in recent(user)] == [OneOf(newest[::-1], newest)]
+
+
+@requirement("RECENT-4")
+def test_newest_means_by_created_at_not_by_insertion(user, limits, recent):
+    newest = questions(limits.recent_messages)
+    timed = [asked(text, at=hours_ago(3 - n / 100)) for n, text in enumerate(newest)]
+    user.seed_conversation("Backfilled", [*timed, asked("Oldest, inserted last", at=hours_ago(9))])
+
+    assert [sorted(listed.user_messages) for listed in recent(user)] == [newest]
+
+
+@requirement("RECENT-4")
+def test_a_long_run_of_answers_hides_no_question(user, recent):
+    user.seed_conversation("Monologue", [asked("Tell me everything"), *[answered("And another thing")] * 60])
+
+    assert recent(user) == [("Monologue", ["Tell me everything"])]
+
+
+@requirement("RECENT-4")
+def test_each_conversation_has_its_own_allowance(user, limits, recent):
+    topics = ["Bees", "Bread"][: limits.recent_conversations]
+    for topic in topics:
+        user.seed_conversation(topic, questions(limits.recent_messages, topic))
+
+    assert sorted((title, sorted(messages)) for title, messages in recent(user)) == [
+        (topic, questions(limits.recent_messages, topic)) for topic in topics
+    ]
+
+
+@requirement("RECENT-4")
+def test_answers_are_nowhere_in_the_request(user):
+    user.seed_conversation("Sourdough", [asked("It smells of acetone"), answered("It is hungry")])
+
+    assert user.chat("Hello").prompt.mentioned("It smells of acetone", "It is hungry") == ["It smells of acetone"]
+
+
+@requirement("RECENT-5")
+def test_user_messages_are_listed_newest_first(user, limits, recent):
+    texts = ["Middle", "Zulu", "Alpha"][: limits.recent_messages]
+    user.seed_conversation("Three", texts)
+
+    assert [listed.user_messages for listed in recent(user)] == [texts[::-1]]
+
+
+@requirement("RECENT-6")
+@pytest.mark.parametrize("alphabet", ["abcdefg", "日本語のテキスト"], ids=["latin", "japanese"])
+def test_a_message_of_exactly_the_limit_stays_whole(user, limits, recent, alphabet):
+    text = varied(limits.message_characters, alphabet)
+    user.seed_conversation("Exact", [text])
+
+    assert recent(user) == [("Exact", [text])]
+
+
+@requirement("RECENT-6")
+@pytest.mark.parametrize("alphabet", ["abcdefg", "日本語のテキスト"], ids=["latin", "japanese"])
+@pytest.mark.parametrize("extra", [1, 3000])
+def test_a_longer_message_is_cut_to_its_beginning(user, limits, recent, alphabet, extra):
+    text = "Some words " + varied(limits.message_characters + extra - 11, alphabet)
+    user.seed_conversation("Long", [text])
+
+    assert recent(user) == [("Long", [as_cut(text[: limits.message_characters])])]
+
+
+@requirement("RECENT-7")
+def test_a_cut_through_an_emoji_leaves_valid_unicode(user, limits, recent):
+    letters = varied(limits.message_characters - 1)
+    user.seed_conversation("Emoji", [letters + "🙂 and more"])
+
+    assert recent(user) == [("Emoji", [as_cut(*(letters + end for end in ("🙂", "", "\ufffd", "?")))])]
+
+
+@requirement("RECENT-7")
+def test_the_cut_counts_code_points_or_utf16_units(user, limits, recent):
+    limit = limits.message_characters
+    user.seed_conversation("Emoji", ["a" * (limit % 2) + "🙂" * (limit + 1)])
+
+    lawful = ["a" * (limit % 2) + "🙂" * count for count in (limit - limit % 2, limit // 2)]
+    assert recent(user) == [("Emoji", [as_cut(*lawful)])]
+
+
+@requirement("RECENT-15")
+@pytest.mark.parametrize("title", [None, "", " \t\n"], ids=["null", "empty", "blank"])
+def test_a_missing_title_reads_untitled(user, recent_titles, title):
+    user.seed_conversation(title, ["Some words"])
+
+    assert recent_titles(user) == ["Untitled"]
+
+
+@requirement("RECENT-16")
+def test_line_breaks_are_joined_after_the_cut_not_before(user, limits):
+    user.seed_conversation("Pasted", ["Start" + "\n" * 20 + varied(limits.message_characters)])
+
+    prompt = user.chat("Hello").prompt
+
+    assert prompt.recent == [("Pasted", [as_cut("Start " + varied(limits.message_characters - 25))])]

@@ -1,0 +1,139 @@
+"""Which conversations count as recent."""
+
+import pytest
+
+from recallspec.speckit import answered, asked, days_ago, hours_ago, needs, requirement
+
+
+def seed_topics(user, count):
+    """Titles, latest first. Neither insertion order nor title order is that of `updated_at`."""
+    ages = [*range(1, count, 2), *range(0, count, 2)]
+    titles = [f"Topic {'BCA'[age % 3]}{age}" for age in range(count)]
+    for age in ages:
+        user.seed_conversation(titles[age], [f"About {titles[age]}"], updated_at=hours_ago(2 + age))
+    return titles
+
+
+@requirement("RECENT-1")
+@pytest.mark.parametrize("extra", [0, 1], ids=["at the limit", "one over"])
+def test_the_latest_conversations_are_listed_latest_first(user, limits, recent_titles, extra):
+    titles = seed_topics(user, limits.recent_conversations + extra)
+
+    assert recent_titles(user) == titles[: limits.recent_conversations]
+
+
+@requirement("RECENT-1")
+def test_latest_means_by_updated_at_not_by_creation_or_last_message(user, limits, recent_titles):
+    user.seed_conversation("Begun long ago", [asked("Old words", at=days_ago(30))], updated_at=hours_ago(1))
+    titles = seed_topics(user, limits.recent_conversations)
+
+    assert recent_titles(user) == ["Begun long ago", *titles[:-1]]
+
+
+@requirement("RECENT-1")
+def test_conversations_with_one_title_and_one_time_are_each_listed(user, limits, recent):
+    moment = hours_ago(1)
+    texts = [f"Twin {number:02}" for number in range(limits.recent_conversations)]
+    for text in texts:
+        user.seed_conversation("New chat", [text], updated_at=moment)
+
+    assert sorted(recent(user)) == [("New chat", [text]) for text in texts]
+
+
+@requirement("RECENT-1")
+@pytest.mark.parametrize("limit", [1, 7])
+def test_the_caller_can_choose_the_limit(user, limit):
+    titles = seed_topics(user, 8)
+
+    assert [listed.title for listed in user.recent(limit=limit)] == titles[:limit]
+
+
+@requirement("RECENT-1")
+def test_the_call_gives_each_conversations_id(user):
+    session = user.seed_conversation("Sourdough", ["It smells of acetone"])
+
+    assert [str(listed.id) for listed in user.driver.recent_conversations(user.account)] == [str(session.id)]
+
+
+@requirement("RECENT-2")
+def test_the_current_conversation_is_excluded_and_uses_no_slot(user, limits, recent_titles):
+    titles = seed_topics(user, limits.recent_conversations)
+    current = user.seed_conversation("Current", ["What we talk of now"], updated_at=hours_ago(1))
+
+    assert sorted(recent_titles(user, current)) == sorted(titles)
+
+
+@requirement("RECENT-3")
+def test_another_users_conversations_are_not_listed_and_use_no_slot(user, other_user, limits, recent_titles):
+    user.seed_conversation("Mine", ["My words"], updated_at=days_ago(30))
+    seed_topics(other_user, limits.recent_conversations)
+
+    assert recent_titles(user) == ["Mine"]
+
+
+@requirement("RECENT-3")
+def test_another_users_words_are_nowhere_in_the_request(user, other_user):
+    """The other user goes first, which fills any cache that is not kept by user."""
+    user.seed_conversation("Mine", ["My words"])
+    other_user.seed_conversation("Bob's diagnosis", ["Bob's symptoms"])
+    other_user.chat("Bob's question")
+
+    prompt = user.chat("Hello again").prompt
+
+    assert prompt.mentioned("My words", "Bob's diagnosis", "Bob's symptoms", "Bob's question") == ["My words"]
+
+
+@requirement("RECENT-3")
+def test_another_users_fact_sheet_cuts_nothing_off(user, other_user):
+    user.seed_conversation("Mine", ["My words"], updated_at=days_ago(2))
+    other_user.seed_fact_sheet("Keeps bees", created_at=days_ago(1))
+
+    assert user.chat("Hello again").prompt.recent_titles == ["Mine"]
+
+
+@requirement("RECENT-8")
+@pytest.mark.parametrize("messages", [[], [answered("Welcome")]], ids=["empty", "assistant only"])
+def test_a_conversation_with_no_user_message_is_skipped(user, recent_titles, messages):
+    user.seed_conversation("Spoken", ["Some words"], updated_at=hours_ago(1))
+    user.seed_conversation("Silent", messages, updated_at=hours_ago(2))
+
+    assert recent_titles(user) == ["Spoken"]
+
+
+@requirement("RECENT-9")
+@pytest.mark.parametrize("messages", [[], [answered("Welcome")]], ids=["empty", "assistant only"])
+def test_skipped_conversations_use_no_slot(user, limits, recent_titles, messages):
+    titles = seed_topics(user, limits.recent_conversations)
+    for number in range(2 * limits.recent_conversations + 1):
+        user.seed_conversation(f"Silent {number}", messages, updated_at=hours_ago(1))
+
+    assert sorted(recent_titles(user)) == sorted(titles)
+
+
+@requirement("RECENT-12")
+def test_a_turn_moves_its_conversation_to_the_front(user, limits, recent_titles):
+    resumed = user.seed_conversation("Resumed", ["Old words"], updated_at=days_ago(9))
+    user.seed_conversation("Other", ["Newer words"], updated_at=hours_ago(0.1))
+
+    resumed.chat("New words")
+
+    assert recent_titles(user) == ["Resumed", "Other"][: limits.recent_conversations]
+
+
+@requirement("RECENT-12")
+def test_a_turn_moves_no_other_conversation_not_even_those_in_its_prompt(user, recent_titles):
+    user.seed_conversation("Only listed", ["Old words"], updated_at=days_ago(9))
+
+    user.new_session("Spoken in").chat("New words")
+
+    assert recent_titles(user, since=days_ago(1)) == ["Spoken in"]
+
+
+@requirement("RECENT-12")
+@needs("history")
+def test_reading_a_history_does_not_move_its_conversation(user, recent_titles):
+    user.seed_conversation("Newer", ["Newer words"], updated_at=days_ago(1))
+
+    user.seed_conversation("Only read", ["Old words"], updated_at=days_ago(9)).history()
+
+    assert recent_titles(user)[:1] == ["Newer"]

@@ -1,0 +1,39 @@
+"""The `token_count` that a turn stores."""
+
+from math import ceil
+
+import pytest
+
+from recallspec.speckit import OneOf, requirement
+
+
+def utf16_units(text):
+    return sum(2 if ord(character) > 0xFFFF else 1 for character in text)
+
+
+@requirement("HIST-5")
+@pytest.mark.parametrize(
+    "text",
+    ["a", "ab", "abc", "abcd", "abcde", "a b c d e f g", "日本語のテキストです", "e\u0301" * 6, "🙂" * 9],
+    ids=["1", "2", "3", "4", "5", "words", "japanese", "combining marks", "emoji"],
+)
+def test_both_roles_count_a_quarter_of_their_length_rounded_up(user, text):
+    session = user.new_session()
+
+    turn = session.chat(text, reply=text)
+
+    assert sorted((row.role, row.token_count) for row in session.stored()) == [
+        (role, OneOf(ceil(len(content) / 4), ceil(utf16_units(content) / 4))) for role, content in sorted(turn.exchange)
+    ]
+
+
+@requirement("HIST-6")
+def test_four_emoji_are_two_tokens(user):
+    session = user.new_session()
+
+    turn = session.chat("🙂🙂🙂🙂", reply="🙂🙂🙂🙂")
+
+    assert sorted((row.role, row.token_count) for row in session.stored()) == [
+        ("assistant", ceil(utf16_units(turn.reply) / 4)),
+        ("user", 2),
+    ]
