@@ -1,0 +1,1 @@
+FLASK_APP=reference_app

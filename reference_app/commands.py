@@ -1,0 +1,53 @@
+"""The `flask` commands. The last two are made for cron: safe to overlap, one line of output, 1 on failure."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+from flask import Blueprint
+from sqlalchemy.exc import DBAPIError
+from werkzeug.exceptions import HTTPException
+
+from reference_app.facts import regenerate_fact_sheet
+from reference_app.queries import accounts, messages, sheets
+
+blueprint = Blueprint("commands", __name__, cli_group=None)
+
+
+@contextmanager
+def _explaining_database_errors() -> Iterator[None]:
+    try:
+        yield
+    except DBAPIError as error:
+        # The lines after the first may quote a row.
+        raise click.ClickException(f"the database failed: {str(error.orig).splitlines()[0]}") from None
+
+
+@blueprint.cli.command("create-user")
+@click.argument("name", default="User")
+@_explaining_database_errors()
+def create_user(name: str) -> None:
+    """Create a user and print their token, which cannot be shown again."""
+    click.echo(accounts.create_user(name))
+
+
+@blueprint.cli.command("regenerate-facts")
+@_explaining_database_errors()
+def regenerate_facts() -> None:
+    """Regenerate the fact sheet of every user with new messages."""
+    user_ids, failures = sheets.list_users_with_backlog(), 0
+    for user_id in user_ids:
+        try:
+            regenerate_fact_sheet(user_id)
+        except HTTPException as error:
+            failures += 1
+            click.echo(f"user {user_id}: {error.description}", err=True)
+    click.echo(f"{len(user_ids) - failures} regenerated, {failures} failed")
+    raise SystemExit(1 if failures else 0)
+
+
+@blueprint.cli.command("purge-expired")
+@_explaining_database_errors()
+def purge_expired() -> None:
+    """Delete the messages of expired sessions."""
+    click.echo(f"{messages.purge_expired_histories()} messages deleted")

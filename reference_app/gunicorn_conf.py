@@ -1,0 +1,20 @@
+"""`gunicorn -c python:reference_app.gunicorn_conf` serves the app."""
+
+import os
+
+from reference_app import model
+from reference_app.settings import settings
+
+wsgi_app = "reference_app:create_app()"
+bind = f"127.0.0.1:{os.environ.get('PORT', 8000)}"
+workers = int(os.environ.get("WEB_CONCURRENCY", 2))
+# A turn spends nearly all its time waiting for the model, so this is the number of turns a worker can have open.
+threads = 100
+preload_app = True
+control_socket_disable = True
+
+
+def on_starting(_server: object) -> None:
+    """Fail now on a bad setting, and load the SDK once rather than in each worker's first turn."""
+    settings()
+    model.client().chat.completions  # noqa: B018
