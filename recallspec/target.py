@@ -34,7 +34,13 @@ def _not_set_by_harness(name: str) -> str:
     return name
 
 
-Command = Annotated[str, Field(pattern=r"^[^\x00]*[^\s\x00][^\x00]*$")]
+def _not_blank(command: str) -> str:
+    if not command.strip():
+        raise ValueError("the command is blank")
+    return command
+
+
+Command = Annotated[str, AfterValidator(_not_blank)]
 Variable = Annotated[str, Field(pattern=r"^[^=\x00]+$"), AfterValidator(_not_set_by_harness)]
 
 
