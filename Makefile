@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: check test lint docs lock clean
+.PHONY: check test stress pgbouncer lint docs lock clean
 
 check: .venv/.runtime
 	$(BIN)/recallspec check reference --strict $(ARGS)
@@ -15,6 +15,13 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+stress: .venv/.dev
+	$(BIN)/python -m benchmarks.stress $(ARGS)
+
+# Needs `pgbouncer` on the machine.
+pgbouncer: .venv/.dev
+	$(BIN)/pytest tests/external/test_pgbouncer.py
 
 docs: .venv/.runtime
 	$(BIN)/python docs/generate.py

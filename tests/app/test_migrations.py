@@ -1,0 +1,22 @@
+import os
+import subprocess
+import sys
+
+from recallspec.postgres.server import connect
+from tests.support import ROOT
+
+
+def test_migrations_match_the_metadata_and_go_down_and_up(postgres):
+    with postgres.scratch_database() as url, connect(url) as db:
+
+        def alembic(*arguments):
+            env = {**os.environ, "DATABASE_URL": url}
+            subprocess.run([sys.executable, "-m", "alembic", *arguments], cwd=ROOT, env=env, check=True)
+            return {name for (name,) in db.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")}
+
+        tables = alembic("upgrade", "head")
+        alembic("check")
+
+        assert len(tables) == 7
+        assert alembic("downgrade", "base") == {"alembic_version"}
+        assert alembic("upgrade", "head") == tables
