@@ -2,12 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: check test stress pgbouncer lint docs lock clean
+.PHONY: check serve browser test stress pgbouncer lint docs lock clean
 
 check: .venv/.runtime
 	$(BIN)/recallspec check reference --strict $(ARGS)
 
-test: lint
+serve: .venv/.runtime
+	$(BIN)/recallspec serve --scenario demo $(ARGS)
+
+test: lint browser
 	$(BIN)/pytest -n 2 $(ARGS)
 
 lint: .venv/.dev
@@ -15,6 +18,9 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+browser: .venv/.dev
+	$(BIN)/python -m e2e.browser
 
 stress: .venv/.dev
 	$(BIN)/python -m benchmarks.stress $(ARGS)

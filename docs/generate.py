@@ -1,9 +1,11 @@
 """`make docs` writes the files that are derived from the code."""
 
+import json
 from collections.abc import Callable
 from pathlib import Path
 
 from recallspec.contract import CONTRACT_VERSION, CORE_PROFILES, PROFILES, REQUIREMENTS
+from recallspec.seeding.scenario import ScenarioForm
 
 INTRODUCTION = f"""\
 <!-- Written by `make docs` from recallspec/requirements.toml and docs/generate.py. -->
@@ -45,7 +47,15 @@ def requirements_page() -> str:
     return "\n".join([INTRODUCTION, *sections, NOT_CHECKED])
 
 
-GENERATED: dict[str, Callable[[], str]] = {"requirements.md": requirements_page}
+def scenario_schema() -> str:
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **ScenarioForm.model_json_schema()}
+    return json.dumps(schema, indent=2) + "\n"
+
+
+GENERATED: dict[str, Callable[[], str]] = {
+    "requirements.md": requirements_page,
+    "scenario.schema.json": scenario_schema,
+}
 
 if __name__ == "__main__":
     for name, render in GENERATED.items():

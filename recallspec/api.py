@@ -18,6 +18,7 @@ from recallspec.driver import Deployment, Driver, unsupported
 from recallspec.errors import CannotRun, Refused, Unsupported
 from recallspec.http_driver import HttpDriver
 from recallspec.model import RecordingModel
+from recallspec.seeding.helpers import seed_conversations_with_messages, seed_fact_sheet, seed_file, seed_user
 
 __all__ = [
     "CannotRun",
@@ -39,5 +40,9 @@ __all__ = [
     "StoredMessage",
     "Unsupported",
     "User",
+    "seed_conversations_with_messages",
+    "seed_fact_sheet",
+    "seed_file",
+    "seed_user",
     "unsupported",
 ]

@@ -34,6 +34,22 @@ def build_parser() -> argparse.ArgumentParser:
     add("--report", type=Path, metavar="DIR", help="write report.json, junit.xml, report.html and summary.md")
     add_database_options(add)
 
+    add = command("serve", "run an implementation to try in a browser").add_argument
+    add("target", nargs="?", default="reference", help=TARGET_HELP)
+    add("--scenario", metavar="FILE", help="seed a new user from this file, or from a shipped scenario such as `demo`")
+    add("--port", type=int, help="the app's port (default: 8750, or any free one)")
+    add("--data-dir", type=Path, metavar="DIR", help="where the database is kept (default: your data folder)")
+    add("--real-model", action="store_true", help="send chats to your OPENAI_BASE_URL with your OPENAI_API_KEY")
+    add("--postgres", choices=["auto", "local", "docker"], default="auto", help="`docker` keeps no data")
+
+    add = command("seed", "load a scenario, a ChatGPT or Claude export, or OpenAI chat JSONL").add_argument
+    add("file", metavar="FILE", help="a file, or the name of a shipped scenario")
+    add("--database-url", metavar="URL", help="the app's own database")
+    add("--target", help="load through this target's driver")
+    add("--user", metavar="ID", help="add to this user instead of creating one")
+    add("--dry-run", action="store_true", help="show what would be loaded")
+    add("--json", action="store_true", help="print the result as JSON")
+
     add = command("explain", "show a requirement with its reason and specs").add_argument
     add("id", nargs="?", metavar="ID", help="such as HIST-3; without one, all are listed")
     return parser

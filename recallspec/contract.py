@@ -13,6 +13,7 @@ class Requirement(NamedTuple):
     id: str
     profile: str
     level: Literal["MUST", "SHOULD"]
+    title: str
     rule: str
     reason: str
     added: bool = False

@@ -1,6 +1,7 @@
 """The words that specs, drivers and seeding share."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
@@ -9,6 +10,8 @@ from typing import Any, NamedTuple
 Id = Any
 MICROSECOND = timedelta(microseconds=1)
 SECOND = timedelta(seconds=1)
+# What Postgres cannot hold: NUL, and a lone surrogate.
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 class Message(NamedTuple):
@@ -106,13 +109,14 @@ class Conversation(NamedTuple):
 
 @dataclass(frozen=True)
 class Scenario:
-    """Everything to seed for one user. `skipped` counts, by reason, what an import left out."""
+    """Everything to seed for one user, and counts of what an import left out."""
 
     profile: Profile = field(default_factory=Profile)
     conversations: Sequence[Conversation] = ()
     fact_sheets: Sequence[FactSheet] = ()
     events: Sequence[Event] = ()
-    skipped: Mapping[str, int] = field(default_factory=dict)
+    skipped_conversations: int = 0
+    skipped_messages: int = 0
 
 
 def count_tokens(text: str) -> int:

@@ -57,9 +57,9 @@ def migrate(
 class App:
     """The app's process, from `start` until `stop`."""
 
-    def __init__(self, target: Target, env: Mapping[str, str], echo: Callable[[bytes], object] | None = None) -> None:
+    def __init__(self, target: Target, env: Mapping[str, str]) -> None:
         assert target.start
-        self._launch = partial(_shell, target.start, target, env, echo)
+        self._launch = partial(_shell, target.start, target, env)
         self.url = f"http://127.0.0.1:{env['PORT']}"
         self.process = self._launch()
         self._ready = False
@@ -103,10 +103,8 @@ def health_problem(app_url: str, seconds: float) -> str | None:
     return None if status == 200 else f"GET {url} answered {status}"
 
 
-def _shell(
-    command: str, target: Target, env: Mapping[str, str], echo: Callable[[bytes], object] | None = None
-) -> Process:
-    return Process(["/bin/sh", "-c", command], cwd=target.folder, env=env, echo=echo)
+def _shell(command: str, target: Target, env: Mapping[str, str]) -> Process:
+    return Process(["/bin/sh", "-c", command], cwd=target.folder, env=env)
 
 
 def _ending(status: int) -> str:

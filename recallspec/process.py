@@ -5,7 +5,7 @@ import signal
 import socket
 import subprocess
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -52,7 +52,6 @@ class Process:
         argv: Sequence[str | Path],
         *,
         stop_signal: signal.Signals = signal.SIGTERM,
-        echo: Callable[[bytes], object] | None = None,
         **popen_options: Any,
     ) -> None:
         self._stop_signal = stop_signal
@@ -73,7 +72,7 @@ class Process:
         self._watcher.enter_context(
             if_we_are_killed(f'kill -s {name} -- "-$1" && sleep 2; kill -s KILL -- "-$1"', self.pid)
         )
-        self._reader = threading.Thread(target=self._read, args=[echo], daemon=True)
+        self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 
     def __enter__(self) -> "Process":
@@ -82,20 +81,20 @@ class Process:
     def __exit__(self, *_: object) -> None:
         self.stop()
 
-    def _read(self, echo: Callable[[bytes], object] | None) -> None:
+    def _read(self) -> None:
         assert self._popen.stdout
         with self._popen.stdout as pipe:
             while chunk := os.read(pipe.fileno(), 65536):
                 self._output += chunk
                 self.bytes_written += len(chunk)
                 del self._output[:-KEPT_OUTPUT_BYTES]
-                if echo:
-                    echo(chunk)
 
     def output(self, since: int = 0, lines: int = 40) -> str:
-        """The last lines written after `bytes_written` was `since`."""
+        """What was written after `bytes_written` was `since`, less its middle if it has more lines than that."""
         fresh = self._output[max(0, len(self._output) - (self.bytes_written - since)) :]
-        return "\n".join(line[:500] for line in fresh.decode(errors="replace").splitlines()[-lines:])
+        found = [line[:500] for line in fresh.decode(errors="replace").splitlines()]
+        # Node names an error above its stack trace, Python below it.
+        return "\n".join(found if len(found) <= lines else [*found[: lines // 4], "…", *found[-lines * 3 // 4 :]])
 
     def wait(self, seconds: float) -> int | None:
         """The exit status, or None if it still runs after that long."""

@@ -57,19 +57,12 @@ class Stack:
         model: RecordingModel | None = None,
         port: int | None = None,
         overrides: Mapping[str, str] = {},
-        echo: Callable[[bytes], object] | None = None,
     ) -> None:
         if target.url and not choice.database_url:
             raise CannotRun("a target with `url` needs --database-url: the database that the running app uses")
         self.target = target
         self.app: App | None = None
-        self._choice, self._model, self._port, self._overrides, self._echo = (
-            choice,
-            model,
-            port,
-            overrides,
-            echo,
-        )
+        self._choice, self._model, self._port, self._overrides = choice, model, port, overrides
         self._driver_class = driver_class(target)
         self._users: list[User] = []
         self._migration: Migration | None = None
@@ -105,7 +98,7 @@ class Stack:
             [self._migration] = self.migrate(self.database_url)
         if target.start and not (self._migration and self._migration.failure):
             with uninterrupted():
-                self.app = App(target, self._environment(self.database_url, self._port), self._echo)
+                self.app = App(target, self._environment(self.database_url, self._port))
                 self._cleanup.callback(self.app.stop)
 
     @cached_property

@@ -10,12 +10,12 @@ def create_app() -> "Flask":
     # Imported here, so that migrating does not wait for Flask and the model's SDK.
     from flask import Flask
 
-    from reference_app import api, commands, errors
+    from reference_app import api, commands, errors, page
     from reference_app.inputs import MAX_BODY_BYTES
 
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
-    for blueprint in (errors.blueprint, api.blueprint, commands.blueprint):
+    for blueprint in (errors.blueprint, api.blueprint, commands.blueprint, page.blueprint):
         app.register_blueprint(blueprint)
     app.add_url_rule("/healthz", view_func=api.health)
     return app

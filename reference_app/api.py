@@ -1,6 +1,6 @@
 """The contract's HTTP calls."""
 
-from datetime import UTC
+from datetime import UTC, datetime
 from uuid import UUID
 
 from flask import Blueprint, Response, g
@@ -89,4 +89,8 @@ def forget_facts() -> ResponseReturnValue:
 
 
 def sheet_as_json(sheet: FactSheet) -> dict[str, object]:
-    return {"facts": sheet.facts, "createdAt": sheet.created_at.astimezone(UTC).isoformat()}
+    return {"facts": sheet.facts, "createdAt": rfc_3339(sheet.created_at)}
+
+
+def rfc_3339(time: datetime) -> str:
+    return time.astimezone(UTC).isoformat()

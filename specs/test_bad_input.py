@@ -23,6 +23,10 @@ def assert_later_turns_are_sound(session):
         assert re.findall("[\ud800-\udfff]", later.chat("Still fine?").prompt.text) == []
 
 
+def rows_in(session):
+    return f"{len(session.stored())} rows stored"
+
+
 def raw(method, path, body=None, profile="robustness"):
     return pytest.param(method, path, body, id=f"{method} {path} {(body or b'')[:24]!r}", marks=needs(profile))
 
@@ -40,7 +44,9 @@ def test_a_blank_message_is_bad_input(user, text):
 def test_unstorable_text_from_the_user_is_refused_or_replaced(user, text):
     session = user.new_session()
 
-    assert [status_of(session.chat, text), len(session.stored())] == OneOf([BAD_INPUT, 0], [ACCEPTED, 2])
+    assert [status_of(session.chat, text), rows_in(session)] == OneOf(
+        [BAD_INPUT, "0 rows stored"], [ACCEPTED, "2 rows stored"]
+    )
     assert_later_turns_are_sound(session)
 
 
@@ -51,7 +57,7 @@ def test_unstorable_text_from_the_model_is_refused_or_replaced(user, text):
 
     status = status_of(session.chat, "Say something odd", reply=text)
 
-    assert [status, len(session.stored())] == OneOf([UPSTREAM_FAILED, 0], [ACCEPTED, 2])
+    assert [status, rows_in(session)] == OneOf([UPSTREAM_FAILED, "0 rows stored"], [ACCEPTED, "2 rows stored"])
     assert_later_turns_are_sound(session)
 
 

@@ -22,7 +22,7 @@ def all_at_once(session, texts, **options):
     """Send the turns, and let the model answer them in the same instant. Returns those that succeeded."""
     with session.user.model_holding(*texts) as gate:
         futures = [in_background(unless_409, session, text, **options) for text in texts]
-        gate.wait_for_call(unless_done=futures)
+        assert gate.wait_for_call(unless_done=futures), "no turn reached the model"
         all(gate.wait_for_call(PATIENCE_SECONDS, unless_done=futures) for _ in texts[1:])
     return [turn for future in futures if (turn := future.result())]
 
@@ -40,7 +40,7 @@ def test_a_fast_turn_does_not_come_between_a_slow_question_and_its_answer(user):
 
     with user.model_holding(slow_text) as gate:
         slow = in_background(unless_409, session, slow_text)
-        gate.wait_for_call(unless_done=[slow])
+        assert gate.wait_for_call(unless_done=[slow]), "the turn did not reach the model"
         fast = in_background(unless_409, session, "A fast question")
         wait([fast], timeout=PATIENCE_SECONDS)
 

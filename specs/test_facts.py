@@ -117,7 +117,7 @@ def test_a_turn_sent_during_extraction_is_not_lost_behind_the_cut_off(user, mode
 
     with model.holding(user.is_subject_of) as gate:
         regeneration = in_background(user.regenerate, user.marked("Keeps bees"))
-        gate.wait_for_call(unless_done=[regeneration])
+        assert gate.wait_for_call(unless_done=[regeneration]), "no extraction call reached the model"
         turn = in_background(session.chat, meanwhile)
         wait([turn], timeout=1)  # The app may make the turn wait for the extraction.
     regeneration.result()
@@ -134,7 +134,7 @@ def test_a_turn_that_began_before_extraction_and_ends_after_it_is_not_lost(user)
 
     with user.model_holding(slow) as gate:
         turn = in_background(session.chat, slow)
-        gate.wait_for_call(unless_done=[turn])
+        assert gate.wait_for_call(unless_done=[turn]), "the turn did not reach the model"
         regeneration = in_background(user.regenerate, user.marked("Keeps bees"))
         wait([regeneration], timeout=1)  # The app may make the extraction wait for the turn.
     turn.result()

@@ -51,6 +51,7 @@ def test_an_answered_turn_survives_a_kill(user, stack):
     session = user.new_session()
     before = session.chat("Remember this")
 
+    user.story.tell("The app", "is killed and started again")
     stack.restart_app()
 
     after = session.chat("Do you?")

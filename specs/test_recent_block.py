@@ -3,8 +3,8 @@
 import pytest
 
 from recallspec.domain import Message
+from recallspec.model.prompt import RECENT_FOOTER, RECENT_HEADER, RECENT_HEADING
 from recallspec.speckit import OneOf, answered, days_ago, hours_ago, requirement
-from recallspec.speckit.prompt import RECENT_FOOTER, RECENT_HEADER, RECENT_HEADING
 
 LINE_BREAKS = ["\n", "\r", "\r\n", "\v", "\f", "\x85", "\u2028", "\u2029", "\n\r\u2028\n"]
 

@@ -12,7 +12,7 @@ from recallspec.paths import bundled
 def run(arguments: Namespace) -> int:
     if arguments.id is None:
         for each in REQUIREMENTS.values():
-            print(f"{each.id:9} {each.label:6}  {each.profile:10}  {textwrap.shorten(each.rule, 70)}")
+            print(f"{each.id:9} {each.label:6}  {each.profile:10}  {each.title}")
         return 0
     requirement = find_requirement(arguments.id)
     paragraphs = [f"{requirement.id} ({requirement.label}), profile {requirement.profile}", requirement.rule]

@@ -60,6 +60,7 @@ class RecordingModel:
         self.calls: deque[Call] = deque(maxlen=keep)
         self._default = default
         self._rules: list[Rule] = []
+        self._holds: list[tuple[Callable[[Call], bool], Gate]] = []
         try:
             self._server = ModelServer((host, port), self._record)
         except OSError as error:
@@ -101,17 +102,21 @@ class RecordingModel:
 
     @contextmanager
     def holding(self, matches: Callable[[Call], bool], size: int = 1) -> Iterator[Gate]:
-        """Hold the first `size` matching calls until the gate is opened or the block ends."""
-        gate = Gate(size)
-        with self.scripted(lambda call: gate.pass_through() if matches(call) else None):
-            try:
-                yield gate
-            finally:
-                gate.open()
+        """Hold the first `size` matching calls until the gate is opened or the block ends, scripted or not."""
+        hold = (matches, gate := Gate(size))
+        self._holds.append(hold)
+        try:
+            yield gate
+        finally:
+            self._holds.remove(hold)
+            gate.open()
 
     def _record(self, body: dict[str, Any], messages: list[Message]) -> Call:
         call = Call(body, self._kept_by_provider(body.get("previous_response_id")) + messages)
         self.calls.append(call)
+        for matches, gate in list(self._holds):
+            if matches(call):
+                gate.pass_through()
         scripted = (outcome for rule in self._rules[::-1] if (outcome := rule(call)))
         call.outcome = next(scripted, None) or self._default(call)
         return call

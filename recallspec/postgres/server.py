@@ -13,6 +13,7 @@ from recallspec.errors import CannotRun
 from recallspec.signals import uninterrupted
 
 OLDEST_MAJOR_VERSION = 14
+CREATE_DATABASE = "CREATE DATABASE {} TEMPLATE template0 ENCODING 'UTF8'"
 
 
 def connect(url: str) -> psycopg.Connection[Any]:
@@ -42,20 +43,29 @@ class Server:
     def scratch_database(self) -> Iterator[str]:
         """The address of a new, empty database, which is dropped afterwards."""
         name = f"recallspec_{secrets.token_hex(6)}"
-        address = urlsplit(self.url)
-        # A `dbname` parameter would win over the path, and lead the app to the caller's own database.
-        options = [(key, value) for key, value in parse_qsl(address.query) if key != "dbname"]
-        query = "?" + urlencode(options, quote_via=quote) if options else ""
         created = False
         try:
             with uninterrupted():
-                self._administer("CREATE DATABASE {} TEMPLATE template0 ENCODING 'UTF8'", name)
+                self._administer(CREATE_DATABASE, name)
                 created = True
-            yield f"postgresql://{address.netloc}/{name}{query}"
+            yield self._address_of(name)
         finally:
             if created and not self._throwaway:
                 with uninterrupted():
                     self._administer("DROP DATABASE IF EXISTS {} WITH (FORCE)", name)
+
+    def lasting_database(self, name: str) -> str:
+        """The address of this database, which is created if it is missing."""
+        with connect(self.url) as db:
+            if not db.execute("SELECT FROM pg_database WHERE datname = %s", [name]).rowcount:
+                self._administer(CREATE_DATABASE, name)
+        return self._address_of(name)
+
+    def _address_of(self, database: str) -> str:
+        address = urlsplit(self.url)
+        # A `dbname` parameter would win over the path, and lead the app to the caller's own database.
+        options = [(key, value) for key, value in parse_qsl(address.query) if key != "dbname"]
+        return f"postgresql://{address.netloc}/{database}?{urlencode(options, quote_via=quote)}".removesuffix("?")
 
     def _administer(self, statement: str, database: str) -> None:
         command = sql.SQL(statement).format(sql.Identifier(database))

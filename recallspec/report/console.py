@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 import textwrap
+from collections import Counter
 
 from recallspec.contract import DAGGER_NOTE
 from recallspec.report.results import Finding, Report, SpecResult
@@ -30,8 +31,9 @@ def wrap(text: str, indent: str = "  ") -> str:
 
 def progress_line(finding: Finding) -> str:
     requirement = finding.requirement
-    summary = textwrap.shorten(requirement.rule, max(20, min(shutil.get_terminal_size().columns, 110) - 32))
-    return f"{paint(f'{finding.status:11}', finding.status)} {requirement.id:9} {requirement.label:6}  {summary}"
+    return (
+        f"{paint(f'{finding.status:11}', finding.status)} {requirement.id:9} {requirement.label:6}  {requirement.title}"
+    )
 
 
 def evidence(spec: SpecResult) -> str:
@@ -50,8 +52,9 @@ def evidence(spec: SpecResult) -> str:
 
 def problem(finding: Finding) -> str:
     first, *others = finding.problems
-    lines = [evidence(first), *(f"Also {finding.observed}: {spec.name}" for spec in others)]
-    return "\n".join([*lines, f"Rerun: {finding.rerun}"])
+    counts = Counter(spec.name.partition("[")[0] for spec in others)
+    also = [f"Also {finding.observed}: {name}" + f" ({n} cases)" * (n > 1) for name, n in counts.items()]
+    return "\n".join([evidence(first), *also, f"Rerun: {finding.rerun}"])
 
 
 def stale_note(finding: Finding) -> str:

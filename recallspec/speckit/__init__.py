@@ -3,10 +3,10 @@
 import pytest
 
 from recallspec.contract import REQUIREMENTS
+from recallspec.model.prompt import Listed, Prompt
 from recallspec.speckit.actors import Person, Session, Turn
 from recallspec.speckit.background import in_background
 from recallspec.speckit.expect import ACCEPTED, BAD_INPUT, CLIENT_ERROR, UPSTREAM_FAILED, OneOf, status_of
-from recallspec.speckit.prompt import Listed, Prompt
 from recallspec.speckit.texts import answered, asked, days_ago, dialogue, hours_ago, in_days, label, sized
 
 __all__ = [

@@ -21,7 +21,7 @@ from recallspec.domain import (
     User,
 )
 from recallspec.model import Answer, Call, Gate, Outcome
-from recallspec.speckit.prompt import Listed, Prompt
+from recallspec.model.prompt import Listed, Prompt
 from recallspec.speckit.story import Story
 from recallspec.speckit.texts import hours_ago
 from recallspec.stack import Stack

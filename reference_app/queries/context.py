@@ -19,7 +19,7 @@ from reference_app.tables import documents, events, users
 AnySelect = Select[*tuple[Any, ...]]
 
 
-def load_context(user_id: UUID, session_id: UUID, key: str | None = None) -> tuple[Context, Exchange | None]:
+def load_context(user_id: UUID, session_id: UUID | None, key: str | None = None) -> tuple[Context, Exchange | None]:
     """The context, and the exchange that is already stored under that idempotency key, if any."""
     [row] = db.read(_statement(), for_user=user_id, for_session=session_id, key=key)
     now, upcoming, timezone, recent, facts, memory, attached, newest, keyed = row

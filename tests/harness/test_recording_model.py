@@ -117,8 +117,8 @@ def test_a_failure_is_noticeable_and_ends_with_its_block(model, ask, outcome):
     assert ask(model, CONVERSATION).startswith("Reply")
 
 
-def test_only_the_matching_call_is_held(model):
-    with model.holding(lambda call: call.ends_with("First")) as gate:
+def test_only_the_matching_call_is_held_even_if_its_answer_is_scripted(model):
+    with model.holding(lambda call: call.ends_with("First")) as gate, model.scripted(lambda _: Answer("Set")):
         held = in_background(chat, model, CONVERSATION[:1])
         assert gate.wait_for_call(unless_done=[held])
         assert chat(model, CONVERSATION)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from recallspec.domain import Message
-from recallspec.model import Call
+from recallspec.model.calls import Call
 
 RECENT_HEADING = "RECENT CONVERSATIONS"
 RECENT_HEADER = f"{RECENT_HEADING} (Last few conversations for context):"

@@ -1,0 +1,78 @@
+"""Seeding from other people's Python. Values are those of the scenario format; a mistake raises CannotRun."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import psycopg
+from pydantic import ValidationError
+
+from recallspec.domain import Id, Scenario, User
+from recallspec.driver import Deployment, Driver
+from recallspec.errors import CannotRun
+from recallspec.http_driver import HttpDriver
+from recallspec.seeding.files import read_file
+from recallspec.seeding.load import Seeded, load
+from recallspec.seeding.scenario import scenario_from
+from recallspec.validation import describe
+
+# An address, a connection (whose open transaction the seeding joins), or a driver for other tables.
+Database = str | psycopg.Connection[Any] | Driver
+
+
+def seed_user(database: Database, **profile: str | None) -> User:
+    """A new user, with a `name`, `timezone` and `memory` if given."""
+    return _load(database, _scenario(user=profile)).user
+
+
+def seed_conversations_with_messages(
+    database: Database, user_id: Id, conversations: Sequence[Mapping[str, Any]]
+) -> list[Id]:
+    """Returns the conversations' IDs. A message that is a plain string is the user's."""
+    spelt_out = [{**each, "messages": _as_mappings(each.get("messages"), "user")} for each in conversations]
+    return _load(database, _scenario(conversations=spelt_out), user_id).conversation_ids
+
+
+def seed_fact_sheet(
+    database: Database, user_id: Id, created_at: datetime | str, facts: Sequence[Mapping[str, str] | str] = ()
+) -> None:
+    """A sheet whose cut-off is `created_at`."""
+    _load(database, _scenario(fact_sheets=[{"created_at": created_at, "facts": _as_mappings(facts, "fact")}]), user_id)
+
+
+def seed_file(database: Database, file: str | Path, user_id: Id = None) -> Seeded:
+    """What `recallspec seed` does."""
+    return _load(database, read_file(file), user_id)
+
+
+@contextmanager
+def driver_for(database: Database) -> Iterator[Driver]:
+    if isinstance(database, Driver):
+        yield database
+    elif isinstance(database, str):
+        with HttpDriver(Deployment(database)) as driver:
+            yield driver
+    else:
+        borrowing = HttpDriver(Deployment(""))
+        borrowing.db = database
+        yield borrowing
+
+
+def _load(database: Database, scenario: Scenario, user_id: Id = None) -> Seeded:
+    with driver_for(database) as driver:
+        return load(driver, scenario, user_id)
+
+
+def _as_mappings(items: Any, key: str) -> Any:
+    if not isinstance(items, list | tuple):
+        return items
+    return [{key: item} if isinstance(item, str) else item for item in items]
+
+
+def _scenario(**data: Any) -> Scenario:
+    try:
+        return scenario_from(data)
+    except ValidationError as error:
+        raise CannotRun(describe(error, lambda _: "")) from None

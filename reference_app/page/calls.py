@@ -1,0 +1,147 @@
+"""The calls that only the page makes."""
+
+from datetime import datetime
+from functools import cache
+from typing import Annotated
+from uuid import UUID
+from zoneinfo import available_timezones
+
+from flask import Blueprint, g
+from flask.typing import ResponseReturnValue
+from pydantic import AfterValidator, Field
+from werkzeug.exceptions import NotFound, UnprocessableEntity
+
+from reference_app import inputs
+from reference_app.access import check_access
+from reference_app.api import rfc_3339
+from reference_app.inputs import Input, Instant, NotBlank, Storable, Title
+from reference_app.page import queries
+from reference_app.page.inspector import inspect_next_turn
+from reference_app.page.queries import PAGE_SIZE
+from reference_app.queries.recent import display_title
+from reference_app.settings import settings
+
+MAX_MEMORY_CHARACTERS = 20_000
+MAX_DOCUMENT_CHARACTERS = 200_000
+MAX_DOCUMENTS = 20
+
+blueprint = Blueprint("calls", __name__, url_prefix="/api")
+blueprint.before_request(check_access)
+known_zones = cache(available_timezones)
+
+
+def _known_zone(name: str) -> str:
+    if name not in known_zones():
+        raise ValueError("must be an IANA name, such as Europe/Lisbon")
+    return name
+
+
+def _plausible(time: datetime) -> datetime:
+    # At the very ends of the calendar, converting to the user's zone would overflow in every turn.
+    if not 1900 <= time.year <= 9000:
+        raise ValueError("must be in the years 1900 to 9000")
+    return time
+
+
+class ProfileForm(Input):
+    timezone: Annotated[str, AfterValidator(_known_zone)] | None
+    memory: Annotated[str, Field(max_length=MAX_MEMORY_CHARACTERS), Storable] | None
+
+
+class EventForm(Input):
+    title: Annotated[Title, NotBlank]
+    starts_at: Annotated[Instant, AfterValidator(_plausible)]
+
+
+class DocumentForm(Input):
+    title: Annotated[Title, NotBlank]
+    content: Annotated[str, Field(max_length=MAX_DOCUMENT_CHARACTERS), Storable, NotBlank]
+
+
+class OlderSessions(Input):
+    before: Instant | None = None
+    id: UUID = UUID(int=0)
+
+
+class OlderMessages(Input):
+    before: Instant | None = None
+    position: int = Field(0, ge=0, lt=2**63)
+
+
+@blueprint.get("/me")
+def read_profile() -> ResponseReturnValue:
+    return {**queries.read_profile(g.user_id), "model": settings().openai_model}
+
+
+@blueprint.put("/me")
+def update_profile() -> ResponseReturnValue:
+    form = inputs.body(ProfileForm)
+    queries.update_profile(g.user_id, form.timezone, form.memory)
+    return "", 204
+
+
+@blueprint.get("/events")
+def list_events() -> ResponseReturnValue:
+    rows = queries.list_events(g.user_id)
+    return {"events": [{"id": row.id, "title": row.title, "startsAt": rfc_3339(row.starts_at)} for row in rows]}
+
+
+@blueprint.post("/events")
+def add_event() -> ResponseReturnValue:
+    form = inputs.body(EventForm)
+    queries.add_event(g.user_id, form.title, form.starts_at)
+    return "", 204
+
+
+@blueprint.delete("/events/<uuid:event_id>")
+def delete_event(event_id: UUID) -> ResponseReturnValue:
+    if not queries.delete_event(g.user_id, event_id):
+        raise NotFound("There is no such event.")
+    return "", 204
+
+
+@blueprint.get("/sessions")
+def list_sessions() -> ResponseReturnValue:
+    cursor = inputs.query(OlderSessions)
+    rows = queries.list_sessions(g.user_id, (cursor.before, cursor.id) if cursor.before else None)
+    page = [
+        {"id": row.id, "title": display_title(row.title), "updatedAt": rfc_3339(row.updated_at), "live": row.is_live}
+        for row in rows[:PAGE_SIZE]
+    ]
+    older = {"before": page[-1]["updatedAt"], "id": page[-1]["id"]} if len(rows) > PAGE_SIZE else None
+    return {"sessions": page, "older": older}
+
+
+@blueprint.get("/sessions/<session_id>/messages")
+def list_messages(session_id: UUID) -> ResponseReturnValue:
+    cursor = inputs.query(OlderMessages)
+    rows = queries.list_messages(session_id, (cursor.before, cursor.position) if cursor.before else None)
+    page = rows[:PAGE_SIZE][::-1]
+    older = {"before": rfc_3339(page[0].created_at), "position": page[0].position} if len(rows) > PAGE_SIZE else None
+    return {"messages": [{"role": row.role, "content": row.content} for row in page], "older": older}
+
+
+@blueprint.get("/sessions/<session_id>/documents")
+def list_documents(session_id: UUID) -> ResponseReturnValue:
+    return {"documents": [row._asdict() for row in queries.list_documents(session_id)]}
+
+
+@blueprint.post("/sessions/<session_id>/documents")
+def add_document(session_id: UUID) -> ResponseReturnValue:
+    form = inputs.body(DocumentForm)
+    if not queries.add_document(session_id, form.title, form.content, MAX_DOCUMENTS):
+        raise UnprocessableEntity(f"documents: a session may have at most {MAX_DOCUMENTS}.")
+    return "", 204
+
+
+@blueprint.delete("/sessions/<session_id>/documents/<uuid:document_id>")
+def delete_document(session_id: UUID, document_id: UUID) -> ResponseReturnValue:
+    if not queries.delete_document(session_id, document_id):
+        raise NotFound("There is no such document.")
+    return "", 204
+
+
+@blueprint.get("/context")
+@blueprint.get("/sessions/<session_id>/context")
+def inspect(session_id: UUID | None = None) -> ResponseReturnValue:
+    return inspect_next_turn(g.user_id, session_id)
