@@ -15,6 +15,12 @@ from recallspec.errors import CannotRun
 
 Location = Sequence[str | int]
 MOST_MISTAKES_SHOWN = 10
+SYNTAX_HINTS = {
+    r"^```": "remove the Markdown fence",
+    r"^\s*//": "remove the // comment",
+    r",\s*[]}]": "remove the comma before the closing bracket",
+    "[:=]\xa0|^\xa0": "replace the no-break space with a plain one",
+}
 PLAINER_WORDS = {
     "model_type": "should be keys with values",
     "dict_type": "should be keys with values",
@@ -72,6 +78,13 @@ def read_text(path: Path, most_bytes: int = 1 << 20) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise CannotRun(f"{path}:{line}: not UTF-8 text; save the file as UTF-8") from None
+
+
+def syntax_hint(text: str, line: int, otherwise: str = "") -> str:
+    """The end of a parser's message: the likely cause, judging by that line and the two before it."""
+    nearby = "\n".join(text.split("\n", line + 1)[max(0, line - 3) : line])
+    hint = next((hint for pattern, hint in SYNTAX_HINTS.items() if re.search(pattern, nearby, re.MULTILINE)), otherwise)
+    return f"; {hint}" if hint else ""
 
 
 def describe(error: ValidationError, place: Callable[[Location], str]) -> str:

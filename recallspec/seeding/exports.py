@@ -4,11 +4,13 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any, NamedTuple, Self
 
-from pydantic import AfterValidator, BaseModel, Field, model_validator
+from pydantic import AfterValidator, BaseModel, model_validator
 
+from recallspec.contract import suggestion
 from recallspec.domain import MICROSECOND, SECOND, UNSTORABLE, Conversation, Draft, Scenario
 
 ROLES = {"user": "user", "human": "user", "assistant": "assistant"}
+OPENAI_ROLES = (*ROLES, "system", "developer", "tool", "function")
 
 Time = Annotated[datetime, AfterValidator(lambda time: time if time.tzinfo else time.replace(tzinfo=UTC))]
 # A list may mix strings, text parts and others, such as images.
@@ -124,8 +126,17 @@ class ClaudeConversation(BaseModel):
 
 
 class OpenAiMessage(BaseModel):
-    role: str = Field(pattern=r"(?i)^\s*(user|human|assistant|system|developer|tool|function)\s*$")
+    role: str
     content: Content = None
+
+    @model_validator(mode="after")
+    def _would_not_be_skipped_by_mistake(self) -> Self:
+        role = self.role.strip().lower()
+        if role not in OPENAI_ROLES:
+            raise ValueError(f"unknown role {self.role!r}; {suggestion(role, OPENAI_ROLES)}")
+        if role == "user" and "content" not in self.model_fields_set:
+            raise ValueError("a user message needs `content`")
+        return self
 
 
 class OpenAiConversation(BaseModel):

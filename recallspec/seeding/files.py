@@ -16,12 +16,12 @@ from recallspec.paths import bundled
 from recallspec.seeding.exports import Thread, format_of, scenario_from_threads
 from recallspec.seeding.scenario import scenario_from
 from recallspec.seeding.yaml_text import YamlText
-from recallspec.validation import Location, describe, read_text
+from recallspec.validation import Location, describe, read_text, syntax_hint
 
 MOST_BYTES = 1 << 30
 NOT_SPACE = re.compile(r"[^\s\ufeff]")
 # Braces around unquoted keys are YAML; anything else that starts with a bracket is meant as JSON.
-STARTS_AS_JSON = re.compile(r'\s*(\[|\{\s*["}])')
+STARTS_AS_JSON = re.compile(r'\s*(//|\[|\{\s*["}])')
 
 
 def read_file(name: str | Path) -> Scenario:
@@ -69,7 +69,8 @@ def _json_values(text: str, path: Path) -> Iterator[tuple[int, Any]]:
         try:
             value, end = decoder.raw_decode(text, counted)
         except json.JSONDecodeError as error:
-            raise CannotRun(f"{path}:{error.lineno}:{error.colno}: not valid JSON: {error.msg}") from None
+            cause = error.msg + syntax_hint(text, error.lineno)
+            raise CannotRun(f"{path}:{error.lineno}:{error.colno}: not valid JSON: {cause}") from None
         except (RecursionError, ValueError):
             raise CannotRun(f"{path}:{line}: the JSON is nested too deeply, or has too long a number") from None
         yield line, value

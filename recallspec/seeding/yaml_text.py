@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 import yaml
 
 from recallspec.errors import CannotRun
-from recallspec.validation import Location, loose_key
+from recallspec.validation import Location, loose_key, syntax_hint
 
 # With every alias written out, so that a small file cannot swell without bound.
 MOST_CHARACTERS = 32 << 20
@@ -34,8 +34,8 @@ class YamlText:
             documents = [self._value(event, ()) for event in self._events if isinstance(event, yaml.NodeEvent)]
         except yaml.MarkedYAMLError as error:
             line = (error.problem_mark.line + 1) if error.problem_mark else 1
-            hint = "indent with spaces, not tabs" if "\t" in "".join(text.splitlines()[line - 1 : line]) else QUOTE_IT
-            raise CannotRun(f"{name}:{line}: not valid YAML: {error.problem}; {hint}") from None
+            usual = "indent with spaces, not tabs" if re.search(r"(?m)^ *\t", text) else QUOTE_IT
+            raise CannotRun(f"{name}:{line}: not valid YAML: {error.problem}{syntax_hint(text, line, usual)}") from None
         except yaml.YAMLError as error:
             raise CannotRun(f"{name}: not valid YAML: {' '.join(str(error).split())}") from None
         documents = [document for document in documents if document is not None]

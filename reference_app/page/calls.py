@@ -1,4 +1,4 @@
-"""The calls that only the page makes."""
+"""The calls that only the page makes, under /api/page."""
 
 from datetime import datetime
 from functools import cache
@@ -25,7 +25,7 @@ MAX_MEMORY_CHARACTERS = 20_000
 MAX_DOCUMENT_CHARACTERS = 200_000
 MAX_DOCUMENTS = 20
 
-blueprint = Blueprint("calls", __name__, url_prefix="/api")
+blueprint = Blueprint("calls", __name__, url_prefix="/api/page")
 blueprint.before_request(check_access)
 known_zones = cache(available_timezones)
 

@@ -11,7 +11,8 @@ def test_schemathesis_finds_no_server_error_and_no_mismatch(stack, user, model, 
     command += ["--url", stack.app.url, "--header", f"Authorization: Bearer {user.account.token}"]
     command += ["--seed", "1", "--max-examples", "25", "--no-color"]
     # JSON Schema cannot say "not blank" or "this key is not yet used", so valid-looking input may be refused.
-    command += ["--checks", "all", "--exclude-checks", "positive_data_acceptance"]
+    # A cleared history is empty, not gone.
+    command += ["--checks", "all", "--exclude-checks", "positive_data_acceptance,use_after_free"]
     # The contract checks a session's expiry before the input.
     config = "[checks.negative_data_rejection]\nexpected-statuses = [400, 401, 404, 405, 410, 422]"
     (tmp_path / "schemathesis.toml").write_text(config)

@@ -37,7 +37,7 @@ function showTurn() {
 
 async function loadMessages(cursor) {
   const conversation = current;
-  const path = `/sessions/${conversation.id}/messages`;
+  const path = `/page/sessions/${conversation.id}/messages`;
   const page = conversation.id ? await api("GET", withCursor(path, cursor)) : { messages: [] };
   if (conversation !== current) return;
   const distanceFromEnd = scroller.scrollHeight - scroller.scrollTop;

@@ -21,7 +21,7 @@ function markCurrent() {
 }
 
 export async function loadConversations(cursor) {
-  const page = await api("GET", withCursor("/sessions", cursor));
+  const page = await api("GET", withCursor("/page/sessions", cursor));
   list[cursor ? "append" : "replaceChildren"](...page.sessions.map(row));
   older = page.older;
   olderButton.hidden = !older;

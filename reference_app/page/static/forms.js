@@ -29,15 +29,15 @@ function removableItem(form, { title, detail, path, reload }) {
 }
 
 async function loadEvents() {
-  const { events } = await api("GET", "/events");
+  const { events } = await api("GET", "/page/events");
   const items = events.map(({ id, title, startsAt }) =>
-    removableItem(eventForm, { title, detail: time(startsAt), path: `/events/${id}`, reload: loadEvents }),
+    removableItem(eventForm, { title, detail: time(startsAt), path: `/page/events/${id}`, reload: loadEvents }),
   );
   byId("event-list").replaceChildren(...items);
 }
 
 async function loadDocuments() {
-  const path = `/sessions/${current.id}/documents`;
+  const path = `/page/sessions/${current.id}/documents`;
   const { documents } = current.id ? await api("GET", path) : { documents: [] };
   const items = documents.map(({ id, title, characters }) =>
     removableItem(documentForm, { title, detail: count(characters, "character"), path: `${path}/${id}`, reload: loadDocuments }),
@@ -49,7 +49,7 @@ byId("zones").append(...Intl.supportedValuesOf("timeZone").map((value) => elemen
 
 byId("open-profile").onclick = () =>
   attempt(byId("notice"), async () => {
-    const [{ memory, timezone }] = await Promise.all([api("GET", "/me"), loadEvents()]);
+    const [{ memory, timezone }] = await Promise.all([api("GET", "/page/me"), loadEvents()]);
     profileForm.elements.memory.value = memory ?? "";
     profileForm.elements.timezone.value = timezone ?? "";
     byId("saved").textContent = "";
@@ -65,13 +65,13 @@ byId("open-documents").onclick = () =>
 profileForm.oninput = () => (byId("saved").textContent = "");
 
 onSubmit(profileForm, async ({ memory, timezone }) => {
-  await api("PUT", "/me", { memory: memory || null, timezone: timezone.trim() || null });
+  await api("PUT", "/page/me", { memory: memory || null, timezone: timezone.trim() || null });
   byId("saved").textContent = "Saved.";
 });
 
 onSubmit(eventForm, async ({ title, startsAt }) => {
   if (new Date(startsAt) <= Date.now()) throw new Error("That time has passed, so the model would never be told of it.");
-  await api("POST", "/events", { title, startsAt: new Date(startsAt) });
+  await api("POST", "/page/events", { title, startsAt: new Date(startsAt) });
   eventForm.reset();
   await loadEvents();
 });
@@ -79,7 +79,7 @@ onSubmit(eventForm, async ({ title, startsAt }) => {
 onSubmit(documentForm, async (fields) => {
   await ensureStored(current, fields.title);
   announce("renamed");
-  await api("POST", `/sessions/${current.id}/documents`, fields);
+  await api("POST", `/page/sessions/${current.id}/documents`, fields);
   documentForm.reset();
   await loadDocuments();
 });

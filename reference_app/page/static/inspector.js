@@ -67,7 +67,7 @@ function show(inspection) {
 async function refresh() {
   const request = ++latestRequest;
   byId("inspector").ariaBusy = "true";
-  const outcome = await api("GET", current.id ? `/sessions/${current.id}/context` : "/context").catch((error) => error);
+  const outcome = await api("GET", current.id ? `/page/sessions/${current.id}/context` : "/page/context").catch((error) => error);
   if (request !== latestRequest) return;
   const failed = outcome instanceof Error;
   byId("inspector-error").textContent = failed ? outcome.message : "";

@@ -22,7 +22,7 @@ async function start() {
   }
   byId("sign-in").hidden = Boolean(token.get());
   if (!token.get()) return;
-  const [me, conversations] = await Promise.all([api("GET", "/me"), loadConversations()]).catch((error) => {
+  const [me, conversations] = await Promise.all([api("GET", "/page/me"), loadConversations()]).catch((error) => {
     byId("sign-in").hidden = error.status !== 401;
     throw error.status === 401 ? new Error("That token is not known here.") : error;
   });

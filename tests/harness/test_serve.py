@@ -1,0 +1,68 @@
+import json
+import os
+import re
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+
+from recallspec import Deployment, HttpDriver, Message, RecordingModel, User
+from recallspec.model import Call
+from recallspec.model.stand_in import stand_in
+from recallspec.process import free_port
+from tests.support import RECALLSPEC, recallspec
+
+
+@contextmanager
+def serving(folder, provider, *options):
+    """A driver and the user of the printed link. The caller's environment names a real provider."""
+    command = [*RECALLSPEC, "serve", "--data-dir", folder / "my data", "--port", str(free_port()), *options]
+    with subprocess.Popen(command, env=os.environ | provider.environment, stdout=subprocess.PIPE, text=True) as serve:
+        try:
+            url, token = next(
+                filter(None, (re.search(r"Sign in: +(\S+)/#token=(\S+)", line) for line in serve.stdout))
+            ).groups()
+            yield HttpDriver(Deployment("", url)), User(None, token)
+        finally:
+            serve.terminate()
+            serve.communicate(timeout=30)
+    assert serve.returncode == 0
+
+
+def test_data_is_kept_and_the_real_model_is_used_only_on_request(tmp_path):
+    with RecordingModel() as provider:
+        with serving(tmp_path, provider, "--scenario", "demo") as (driver, user):
+            session_id = driver.create_session(user, "Kept")
+            assert "Recent topics: Weekend in Porto; Sourdough" in driver.chat(user, session_id, "Before the restart")
+            assert "in use by another" in recallspec("serve", "--data-dir", tmp_path / "my data").stderr
+        assert not provider.calls
+
+        with serving(tmp_path, provider, "--real-model") as (driver, same_user):
+            reply = driver.chat(same_user, session_id, "After the restart")
+
+    assert same_user == user
+    assert provider.call_answered_by(reply).mentions("Before the restart")
+    assert (tmp_path / "my data" / "reference-users.jsonl").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"), [(["--real-model"], "needs OPENAI_API_KEY"), (["--scenario", "demmo"], "scenarios are demo,")]
+)
+def test_a_mistake_is_found_before_anything_starts(tmp_path, options, cause):
+    result = recallspec("serve", "--data-dir", tmp_path, *options, env={"OPENAI_API_KEY": "", "ANTHROPIC_API_KEY": ""})
+
+    assert (result.returncode, list(tmp_path.iterdir())) == (2, [])
+    assert cause in result.stderr
+
+
+def test_the_stand_in_keeps_corrects_and_adds_facts():
+    previous = [{"category": "home", "fact": "Lives in Graz"}, {"category": "about", "fact": 'Says "hi"'}]
+    data = {"facts": previous, "messages": [{"text": "Hi!\nI moved to São Paulo and I’m allergic to nuts."}]}
+    instructions = 'Answer {"facts": [{"category": "...", "fact": "..."}]}'
+
+    answer = stand_in(
+        Call({}, [Message("system", instructions), Message("user", json.dumps(data, ensure_ascii=False))])
+    )
+
+    facts = [each["fact"] for each in json.loads(answer.text)["facts"]]
+    assert facts == ["Lives in São Paulo", 'Says "hi"', "Is allergic to nuts"]
