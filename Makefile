@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: check serve browser test stress pgbouncer lint docs lock clean
+.PHONY: check serve browser test test-external stress lint docs lock clean
 
 check: .venv/.runtime
 	$(BIN)/recallspec check reference --strict $(ARGS)
@@ -25,9 +25,9 @@ browser: .venv/.dev
 stress: .venv/.dev
 	$(BIN)/python -m benchmarks.stress $(ARGS)
 
-# Needs `pgbouncer` on the machine.
-pgbouncer: .venv/.dev
-	$(BIN)/pytest tests/external/test_pgbouncer.py
+# Other people's programs and libraries, and the built wheel. Needs `pgbouncer` on the machine.
+test-external: .venv/.dev .venv/.peers
+	$(BIN)/pytest -n 2 tests/external $(ARGS)
 
 docs: .venv/.runtime
 	$(BIN)/python docs/generate.py

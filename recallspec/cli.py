@@ -50,6 +50,12 @@ def build_parser() -> argparse.ArgumentParser:
     add("--dry-run", action="store_true", help="show what would be loaded")
     add("--json", action="store_true", help="print the result as JSON")
 
+    add = command("init", "write a starter target file and driver").add_argument
+    add("folder", nargs="?", type=Path, default=Path(), help="where to write them (default: here)")
+    add("--migrate", metavar="COMMAND", help="the command that migrates your database")
+    add("--start", metavar="COMMAND", help="the command that starts your app")
+    add("--workflow", action="store_true", help="also write a GitHub workflow")
+
     add = command("explain", "show a requirement with its reason and specs").add_argument
     add("id", nargs="?", metavar="ID", help="such as HIST-3; without one, all are listed")
     return parser

@@ -22,7 +22,8 @@ class Message(NamedTuple):
 class StoredMessage(NamedTuple):
     role: str
     content: str
-    token_count: int
+    # A driver reports None if the implementation stores no count. Rows to seed always have one.
+    token_count: int | None
     created_at: datetime
 
 

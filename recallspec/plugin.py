@@ -194,7 +194,8 @@ def _result(run: Run, id: str, item: pytest.Item, call: pytest.CallInfo[None]) -
 def _classify(error: Any) -> tuple[Cause, str]:
     match error:
         case AssertionError():
-            return "assertion", str(error).removeprefix("assert ").replace("\nassert ", "\n").replace("\n  ", "\n")
+            own_words, _, explained = f"\n{error}".partition("\nassert ")
+            return "assertion", own_words.strip() or explained.replace("\n  ", "\n")
         case pytest.fail.Exception():
             return "assertion", str(error)
         case Refused():

@@ -48,7 +48,7 @@ class Limits(Form):
     """The feature's five numbers. The lower bounds leave room for the specs' own texts."""
 
     max_messages: int = Field(8, ge=4, le=200)
-    token_budget: int = Field(4000, ge=100, le=1_000_000)
+    token_budget: int = Field(4000, ge=200, le=1_000_000)
     recent_conversations: int = Field(5, ge=1, le=50)
     recent_messages: int = Field(5, ge=1, le=50)
     message_characters: int = Field(500, ge=50, le=20_000)

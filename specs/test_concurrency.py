@@ -29,7 +29,7 @@ def all_at_once(session, texts, **options):
 
 def assert_stored_as_adjacent_pairs(session, turns):
     assert turns, "every turn was refused"
-    history = session.history(max_messages=50, token_budget=10_000)
+    history = session.history(max_messages=50)
     pairs = [history[start : start + 2] for start in range(0, len(history), 2)]
     assert sorted(pairs) == sorted(turn.exchange for turn in turns)
 

@@ -98,7 +98,7 @@ def test_rows_with_equal_times_come_back_in_insertion_order(user, limits):
     session = user.seed_conversation("Imported", tied)
 
     assert session.history() == session.seeded[-limits.max_messages :]
-    assert session.history(max_messages=len(tied), token_budget=10_000) == session.seeded
+    assert session.history(max_messages=len(tied)) == session.seeded
 
 
 @requirement("HIST-11")

@@ -22,7 +22,7 @@ def test_both_roles_count_a_quarter_of_their_length_rounded_up(user, text):
 
     turn = session.chat(text, reply=text)
 
-    assert sorted((row.role, row.token_count) for row in session.stored()) == [
+    assert session.stored_token_counts() == [
         (role, OneOf(ceil(len(content) / 4), ceil(utf16_units(content) / 4))) for role, content in sorted(turn.exchange)
     ]
 
@@ -33,7 +33,7 @@ def test_four_emoji_are_two_tokens(user):
 
     turn = session.chat("🙂🙂🙂🙂", reply="🙂🙂🙂🙂")
 
-    assert sorted((row.role, row.token_count) for row in session.stored()) == [
+    assert session.stored_token_counts() == [
         ("assistant", ceil(utf16_units(turn.reply) / 4)),
         ("user", 2),
     ]

@@ -36,7 +36,11 @@ class Gate:
         """Whether one more call arrived, in time and before the requests that could cause it were over."""
         deadline = time.monotonic() + seconds
         while not self._arrivals.acquire(timeout=0.02):
-            if time.monotonic() > deadline or all(future.done() for future in unless_done):
+            if all(future.done() for future in unless_done):
+                for future in unless_done:
+                    future.result()  # Why no call came, if a request failed.
+                return False
+            if time.monotonic() > deadline:
                 return False
         return True
 

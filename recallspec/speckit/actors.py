@@ -20,6 +20,7 @@ from recallspec.domain import (
     StoredMessage,
     User,
 )
+from recallspec.errors import Unsupported
 from recallspec.model import Answer, Call, Gate, Outcome
 from recallspec.model.prompt import Listed, Prompt
 from recallspec.speckit.story import Story
@@ -172,6 +173,12 @@ class Session:
 
     def stored(self) -> list[StoredMessage]:
         return self.user.driver.stored_messages(self.id)
+
+    def stored_token_counts(self) -> list[tuple[str, int | None]]:
+        counts = sorted((message.role, message.token_count) for message in self.stored())
+        if any(count is None for _, count in counts):
+            raise Unsupported("the implementation stores no token counts")
+        return counts
 
     def stored_texts(self) -> list[str]:
         return sorted(message.content for message in self.stored())

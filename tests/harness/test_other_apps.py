@@ -1,0 +1,89 @@
+"""Apps with their own routes, tables and limits, and apps that are already up."""
+
+import json
+import tomllib
+
+import pytest
+
+from recallspec import seed_file
+from recallspec.postgres.server import connect
+from recallspec.process import free_port
+from recallspec.stack import DatabaseChoice, Stack
+from recallspec.target import load_target
+from tests.support import ROOT, edited_reference, recallspec, statuses
+
+OWN_ROUTES = ROOT / "examples/own-routes"
+TABLES = ("users", "sessions", "session_messages", "fact_sheets", "events", "documents")
+
+
+def test_a_short_driver_is_enough_to_check_an_app_with_its_own_everything(check, tmp_path):
+    result = check(OWN_ROUTES, "--profile", "history", "--profile", "recent", "--report", tmp_path)
+
+    found = statuses(tmp_path)
+    assert [id for id, status in found.items() if id.startswith("HIST") and status != "passed"] == ["HIST-6", "HIST-10"]
+    assert found["RECENT-11"] == "failed"
+    assert "the driver has no `recent_conversations`" in (tmp_path / "report.json").read_text()
+    assert result.returncode == 1
+
+
+def test_seed_goes_through_the_targets_driver(postgres):
+    with Stack(load_target(str(OWN_ROUTES)), DatabaseChoice(postgres_url=postgres.url)) as stack:
+        options = ["--target", OWN_ROUTES, "--database-url", stack.database_url, "--json"]
+        seeded = json.loads(recallspec("seed", "over-budget", *options).stdout)
+        refused = recallspec("seed", "demo", *options)
+
+        first = seeded["conversations"][0]["id"]
+        assert (type(first), len(stack.driver.stored_messages(first))) == (int, 10)
+        assert "nothing was loaded: the driver has no `seed_fact_sheet`" in refused.stderr
+        assert stack.driver.db.execute("SELECT count(*) FROM threads").fetchone() == (4,)
+
+
+@pytest.mark.parametrize("numbers", [(5, 200, 1, 1, 51), (20, 16_000, 8, 7, 1000)], ids=["small", "large"])
+def test_a_team_can_check_its_own_numbers(check, tmp_path, numbers):
+    names = ["max_messages", "token_budget", "recent_conversations", "recent_messages", "message_characters"]
+    limits = "".join(f"{name} = {number}\n" for name, number in zip(names, numbers, strict=True))
+    target = edited_reference(
+        tmp_path, ("recallspec.toml", '"robustness"]\n', f'"robustness"]\n[env]\n{limits.upper()}')
+    )
+    assert check(target, "--only", "HIST-2").returncode == 1
+
+    with (target / "recallspec.toml").open("a") as file:
+        file.write(f"[limits]\n{limits}")
+    result = check(target, "--strict")
+
+    assert result.returncode == 0, result.stdout
+
+
+def test_a_running_app_is_checked_and_its_database_left_as_it_was(postgres, tmp_path):
+    model_port = free_port()
+    overrides = {"OPENAI_BASE_URL": f"http://127.0.0.1:{model_port}/v1"}
+    with Stack(load_target("reference"), DatabaseChoice(postgres_url=postgres.url), overrides=overrides) as running:
+        running.wait_until_ready()
+        seed_file(running.database_url, "demo")
+        profiles = json.dumps(running.target.profiles)
+        (tmp_path / "recallspec.toml").write_text(
+            f'url = "{running.app.url}/"\nmodel_port = {model_port}\nprofiles = {profiles}'
+        )
+        with connect(running.database_url) as db:
+            before = [db.execute(f"TABLE {table} ORDER BY id").fetchall() for table in TABLES]
+
+            recallspec("check", tmp_path, "--database-url", running.database_url, "--report", tmp_path)
+
+            assert [db.execute(f"TABLE {table} ORDER BY id").fetchall() for table in TABLES] == before
+
+    others = {id: status for id, status in statuses(tmp_path).items() if status != "passed"}
+    assert others == dict.fromkeys(["SCHEMA-1", "SCHEMA-2", "SCHEMA-7", "SAFE-4"], "unsupported")
+
+
+def test_init_writes_a_target_that_loads_and_overwrites_nothing(tmp_path):
+    (tmp_path / ".git").mkdir()
+    start = 'node "my server.js" --port $PORT \\\n --é'
+
+    recallspec("init", "app", "--start", start, "--workflow", cwd=tmp_path)
+    again = recallspec("init", "app", "--start", "other", cwd=tmp_path)
+
+    assert load_target(str(tmp_path / "app")).start == start
+    assert "Kept app/recallspec.toml" in again.stdout
+    assert 'target: "app"' in (tmp_path / ".github/workflows/recallspec.yml").read_text()
+    commented = (tmp_path / "app/recallspec.toml").read_text().partition("# [limits]")[2].replace("# ", "")
+    assert tomllib.loads(commented) == load_target("reference").limits.model_dump()
