@@ -33,7 +33,7 @@ def test_the_new_message_takes_no_slot(user, limits):
 @requirement("HIST-9")
 def test_a_new_message_over_the_budget_is_whole_and_costs_the_history_nothing(user, limits):
     session = user.seed_conversation(
-        "Full", [asked(sized("Big", limits.token_budget - 10)), answered(sized("Small", 10))]
+        "Full", [asked(sized("Big", limits.token_budget - 11)), answered(sized("Small", 10))]
     )
     # Just under the 256 KiB that every implementation accepts.
     pasted = sized("Pasted", 65_000)
