@@ -63,7 +63,7 @@ def test_logs_hold_neither_token_nor_text(send, user, model, db, caplog):
     secret = "my " + "diagnosis"
     with model.scripted(lambda _: HttpError(400, f'{{"error": {{"message": "Cannot process {secret}"}}}}')):
         assert send(secret).status_code == 502
-    db.execute("ALTER TABLE session_messages ADD CONSTRAINT odd CHECK (length(content) / (length(content) - 12) < 99)")
+    db.execute(f"ALTER TABLE session_messages ADD CONSTRAINT odd CHECK (1 / (content <> '{secret}')::int = 1)")
     try:
         assert send(secret).status_code == 500
     finally:
