@@ -1,0 +1,98 @@
+"""A durable Postgres with the reference app's tables, and states to measure on."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+from uuid import UUID
+
+from sqlalchemy import text
+
+from benchmarks.texts import ANSWERS, QUESTIONS, dialogue
+from recallspec import Conversation, Document, Event, Fact, FactSheet, Profile, User
+from recallspec.postgres.local import Cluster
+from recallspec.postgres.server import connect
+from recallspec.process import temporary_folder
+from recallspec.seeding import rows
+from recallspec.speckit.texts import days_ago, hours_ago, in_days
+from reference_app import db
+from reference_app.settings import settings
+
+ROWS_READ = text("""
+    SELECT sum(pg_stat_get_xact_tuples_returned(oid))::int FROM pg_class WHERE relnamespace = 'public'::regnamespace
+""")
+
+
+class Chatter(NamedTuple):
+    user: User
+    user_id: UUID
+    session_id: UUID
+
+
+@contextmanager
+def migrated_database() -> Iterator[str]:
+    """The reference app's functions, called in this process, use it with their default settings."""
+    with temporary_folder() as folder, Cluster(folder) as cluster:
+        os.environ["DATABASE_URL"] = cluster.url
+        subprocess.run([sys.executable, "-m", "reference_app.migrate"], check=True)
+        settings.cache_clear()
+        db.engine.cache_clear()
+        yield cluster.url
+        db.engine().dispose()
+
+
+def conversation(length: int = 20, age: int = 0) -> Conversation:
+    return Conversation.of(f"Conversation {age}", dialogue(length, seed=age), hours_ago(1 + age / 1000))
+
+
+def seed_chatter(url: str, current: Conversation | None = None, others: Sequence[Conversation] = ()) -> Chatter:
+    """A user for whom all six blocks have something to say."""
+    current = (current or conversation())._replace(documents=[Document("Notes", ANSWERS[0])])
+    others = others or [conversation(age=age) for age in range(1, 10)]
+    with connect(url) as connection:
+        user = rows.insert_user(connection, Profile("Ada", "Europe/Lisbon", QUESTIONS[0]))
+        [session_id, *_] = rows.insert_conversations(connection, user.id, [current, *others])
+        facts = [Fact("about", question[:80]) for question in QUESTIONS[:10]]
+        rows.insert_fact_sheet(connection, user.id, FactSheet(days_ago(30), facts))
+        rows.insert_events(connection, user.id, [Event(f"Event {n}", in_days(n)) for n in range(1, 4)])
+    return Chatter(user, UUID(user.id), UUID(session_id))
+
+
+def seed_crowd(url: str, users: int, conversations: int, messages: int) -> None:
+    """Other people's rows, interleaved as they would arrive, which shape the planner's statistics."""
+    with connect(url) as connection:
+        connection.execute(
+            """
+            WITH crowd AS (
+                INSERT INTO users (name, token_sha256)
+                SELECT 'Other', gen_random_uuid() FROM generate_series(1, %(users)s) RETURNING id
+            ), chats AS (
+                INSERT INTO sessions (user_id, updated_at)
+                SELECT id, now() - random() * interval '90 days' FROM generate_series(1, %(conversations)s), crowd
+                RETURNING id, updated_at
+            )
+            INSERT INTO session_messages (session_id, role, content, token_count, created_at)
+            SELECT id, (ARRAY['assistant', 'user'])[1 + n %% 2], (%(texts)s::text[])[1 + n %% 50], 50,
+                updated_at - (%(messages)s - n) * interval '1 second'
+            FROM generate_series(1, %(messages)s) AS n, chats
+            """,
+            {"users": users, "conversations": conversations, "messages": messages, "texts": QUESTIONS[:50]},
+        )
+
+
+def analyze(url: str) -> None:
+    with connect(url) as connection:
+        connection.execute("VACUUM ANALYZE")
+        connection.execute("CHECKPOINT")
+
+
+def rows_read(action: Callable[[], object]) -> int:
+    """Index entries and scanned rows, under the very plan that the app's one connection is using."""
+    db.write(text("BEGIN"))
+    before: int = db.read(ROWS_READ)[0][0]
+    action()
+    after: int = db.read(ROWS_READ)[0][0]
+    db.write(text("COMMIT"))
+    return after - before
