@@ -10,13 +10,14 @@ from langchain_core.messages import AIMessage, HumanMessage
 from langchain_postgres import PostgresChatMessageHistory
 from llama_index.core.llms import ChatMessage
 from llama_index.storage.chat_store.postgres import PostgresChatStore
+from sqlalchemy import make_url
 from sqlalchemy.ext.asyncio import create_async_engine
 
 from benchmarks.database import seed_chatter
 from recallspec import Conversation, Draft
 from recallspec.domain import count_tokens
 from recallspec.postgres.server import connect
-from reference_app.queries.messages import get_session_history, store_exchange
+from reference_app.queries.messages import _STORE_EXCHANGE, get_session_history, store_exchange
 from reference_app.records import Exchange
 
 NEWEST = 8
@@ -68,6 +69,16 @@ class RawPsycopg(Reference):
         self.cursor.execute(
             insert, [id, question, count_tokens(question), id, reply, count_tokens(reply)], prepare=True
         )
+
+
+class RawReference(RawPsycopg):
+    sql = str(_STORE_EXCHANGE.compile(dialect=make_url("postgresql+psycopg://").get_dialect()()))
+
+    async def append(self, session: Any, question: str, reply: str) -> None:
+        texts = {"user": question, "assistant": reply}
+        counts = {f"{role}_tokens": count_tokens(text) for role, text in texts.items()}
+        others = {"for_user": session.user_id, "for_session": session.session_id, "key": None, "left_out": 0}
+        self.cursor.execute(self.sql, texts | counts | others, prepare=True)
 
 
 class LangChain:

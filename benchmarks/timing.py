@@ -39,7 +39,7 @@ def print_table(title: str, header: list[str], rows: Iterable[Iterable[object]])
 
 
 def times(ratio: float) -> str:
-    return f"{_cell(ratio)}x"
+    return f"{ratio:.2f}x" if ratio < 10 else f"{ratio:,.0f}x"
 
 
 def _cell(value: object) -> str:

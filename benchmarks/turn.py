@@ -26,8 +26,8 @@ def run(url: str) -> None:
     plain_engine = create_engine(url.replace("postgresql://", "postgresql+psycopg://"))
     ways: dict[str, Callable[[Chatter], object]] = {
         "reference": reference,
-        "a query a step, on SQLAlchemy's default engine": partial(query_per_step, partial(_execute, plain_engine)),
-        "a query a step, on the reference's engine": partial(query_per_step, db.write),
+        "a query a step, on SQLAlchemy's default engine": partial(query_per_step, plain_engine),
+        "a query a step, on the reference's engine": partial(query_per_step, db.engine()),
     }
     turns = {name: partial(way, seed_chatter(url)) for name, way in ways.items()}
     analyze(url)
@@ -54,9 +54,9 @@ def reference(chatter: Chatter) -> object:
     ]
 
 
-def query_per_step(execute: Callable[[Executable], Any], chatter: Chatter) -> object:
+def query_per_step(engine: Engine, chatter: Chatter) -> object:
     """As the feature descriptions have it: twelve reads and three writes."""
-    message, id = session_messages.c, chatter.session_id
+    execute, message, id = partial(_execute, engine), session_messages.c, chatter.session_id
     newest_first = (message.created_at.desc(), message.position.desc())
     token_sha256 = hashlib.sha256(str(chatter.user.token).encode()).hexdigest()
     [user] = execute(select(users).where(users.c.token_sha256 == token_sha256))

@@ -26,6 +26,7 @@ def engine() -> Engine:
         pool_timeout=GIVE_UP_SECONDS,
         pool_use_lifo=True,
         hide_parameters=True,
+        execution_options={"preserve_rowcount": True},
         connect_args={
             "client_encoding": "utf8",
             "connect_timeout": GIVE_UP_SECONDS,
@@ -37,20 +38,22 @@ def engine() -> Engine:
     )
 
 
-def write(statement: Executable, **parameters: Any) -> Rows:
+def write(statement: Executable, **parameters: Any) -> int:
+    """Returns the number of rows written."""
     with engine().connect() as connection:
-        result = connection.execute(statement, parameters)
-        return result.all() if result.returns_rows else []
+        return connection.execute(statement, parameters).rowcount
 
 
 def read(statement: Executable, **parameters: Any) -> Rows:
     """Unlike a write, a read can safely be repeated when its connection predates a restart of Postgres."""
-    try:
-        return write(statement, **parameters)
-    except DBAPIError as error:
-        if not error.connection_invalidated:
-            raise
-    return write(statement, **parameters)
+    with engine().connect() as connection:
+        try:
+            return connection.execute(statement, parameters).all()
+        except DBAPIError as error:
+            if not error.connection_invalidated:
+                raise
+    with engine().connect() as connection:
+        return connection.execute(statement, parameters).all()
 
 
 @contextmanager

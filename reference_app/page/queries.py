@@ -36,8 +36,7 @@ def add_event(user_id: UUID, title: str, starts_at: datetime) -> None:
 
 
 def delete_event(user_id: UUID, event_id: UUID) -> bool:
-    own = delete(events).where(events.c.id == event_id, events.c.user_id == user_id)
-    return bool(db.write(own.returning(events.c.id)))
+    return db.write(delete(events).where(events.c.id == event_id, events.c.user_id == user_id)) > 0
 
 
 def list_documents(session_id: UUID) -> db.Rows:
@@ -56,8 +55,7 @@ def add_document(session_id: UUID, title: str, content: str, most: int) -> bool:
 
 
 def delete_document(session_id: UUID, document_id: UUID) -> bool:
-    own = delete(documents).where(documents.c.id == document_id, documents.c.session_id == session_id)
-    return bool(db.write(own.returning(documents.c.id)))
+    return db.write(delete(documents).where(documents.c.id == document_id, documents.c.session_id == session_id)) > 0
 
 
 def list_sessions(user_id: UUID, before: tuple[datetime, UUID] | None) -> db.Rows:

@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from datetime import datetime
 from typing import NamedTuple
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from sqlalchemy import and_, bindparam, delete, insert, select
 
@@ -25,7 +25,6 @@ _ACCESS = (
     .outerjoin_from(users, sessions, and_(sessions.c.id == SESSION_ID, sessions.c.user_id == users.c.id))
     .where(users.c.token_sha256 == bindparam("token_sha256"))
 )
-_CREATE_SESSION = insert(sessions).returning(sessions.c.id)
 
 
 def find_access(token: str, session_id: UUID | None) -> Access | None:
@@ -41,7 +40,8 @@ def create_user(name: str) -> str:
 
 
 def create_session(user_id: UUID, title: str | None, expires_at: datetime | None = None) -> UUID:
-    session_id: UUID = db.write(_CREATE_SESSION, user_id=user_id, title=title, expires_at=expires_at)[0].id
+    session_id = uuid4()
+    db.write(insert(sessions), id=session_id, user_id=user_id, title=title, expires_at=expires_at)
     return session_id
 
 

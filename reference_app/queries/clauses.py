@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, Text, Uuid, bindparam, cast, func, literal_column, or_
+from sqlalchemy import ColumnElement, Text, Uuid, bindparam, cast, func, literal_column, or_, select
 
 from reference_app.tables import session_messages, sessions
 
@@ -13,6 +13,14 @@ SESSION_ID = bindparam("for_session", type_=Uuid)
 def constant(value: int | str) -> ColumnElement[Any]:
     """In the SQL text, where a prepared plan can use it. Never for a user's text."""
     return literal_column(repr(value))
+
+
+def row_limit(count: int) -> ColumnElement[Any]:
+    """A limit that the planner cannot see, so that it walks the index and stops.
+
+    Shown a limit above the average session's length, it would rather fetch and sort all rows, also of a huge session.
+    """
+    return select(constant(count)).scalar_subquery()
 
 
 IS_LIVE = or_(sessions.c.expires_at.is_(None), sessions.c.expires_at > func.now())

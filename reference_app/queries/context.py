@@ -8,7 +8,7 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, Select, func, select
 
 from reference_app import db
-from reference_app.queries.clauses import SESSION_ID, USER_ID, constant
+from reference_app.queries.clauses import SESSION_ID, USER_ID, row_limit
 from reference_app.queries.messages import EXCHANGE_BY_KEY, newest_messages
 from reference_app.queries.recent import as_conversations, recent_conversations
 from reference_app.queries.sheets import LATEST_SHEET
@@ -43,7 +43,7 @@ def _statement() -> AnySelect:
         select(events.c.title, events.c.starts_at)
         .where(events.c.user_id == USER_ID, events.c.starts_at > func.now())
         .order_by(events.c.starts_at, events.c.id)
-        .limit(constant(settings().upcoming_events))
+        .limit(row_limit(settings().upcoming_events))
     )
     attached = (
         select(documents.c.title, documents.c.content)

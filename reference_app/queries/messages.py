@@ -4,25 +4,11 @@ from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import (
-    Integer,
-    Select,
-    Text,
-    bindparam,
-    delete,
-    exists,
-    func,
-    insert,
-    select,
-    text,
-    true,
-    union_all,
-    update,
-)
+from sqlalchemy import Integer, Select, Text, bindparam, delete, exists, func, insert, select, true, union_all, update
 
 from reference_app import db
 from reference_app.history import count_tokens, trim_to_budget
-from reference_app.queries.clauses import IS_LIVE, LOCK_USER_SHARED, NEWEST_FIRST, SESSION_ID, constant
+from reference_app.queries.clauses import IS_LIVE, LOCK_USER_SHARED, NEWEST_FIRST, SESSION_ID, constant, row_limit
 from reference_app.records import Exchange, Message
 from reference_app.settings import settings
 from reference_app.tables import session_messages, sessions
@@ -37,7 +23,7 @@ def newest_messages(count: int) -> Select[Any, Any, Any]:
         select(message.role, message.content, message.token_count)
         .where(message.session_id == SESSION_ID)
         .order_by(*NEWEST_FIRST)
-        .limit(constant(count))
+        .limit(row_limit(count))
     )
 
 
@@ -57,37 +43,21 @@ _locked = select(LOCK_USER_SHARED).cte("locked")
 _touched = (
     update(sessions)
     .where(exists(_locked.select()), sessions.c.id == SESSION_ID, IS_LIVE)
-    .values(updated_at=func.greatest(func.clock_timestamp(), sessions.c.updated_at + text("interval '1 microsecond'")))
+    .values(updated_at=func.greatest(func.clock_timestamp(), sessions.c.updated_at + constant("1 microsecond")))
     .returning(sessions.c.id, sessions.c.updated_at)
     .cte("touched")
 )
 _halves = union_all(
     *(
-        select(
-            constant(role).label("role"),
-            bindparam(role, type_=Text),
-            bindparam(f"{role}_tokens", type_=Integer),
-        )
+        select(constant(role).label("role"), bindparam(role, type_=Text), bindparam(f"{role}_tokens", type_=Integer))
         for role in ("user", "assistant")
     )
 ).subquery("halves")
-_STORE_EXCHANGE = (
-    insert(session_messages)
-    .from_select(
-        [
-            "session_id",
-            "created_at",
-            "role",
-            "content",
-            "token_count",
-            "idempotency_key",
-            "messages_left_out",
-        ],
-        select(_touched, _halves, KEY, bindparam("left_out", type_=Integer))
-        .join_from(_touched, _halves, true())
-        .order_by(_halves.c.role.desc()),  # The question gets the lower `position`.
-    )
-    .returning(message.position)
+_STORE_EXCHANGE = insert(session_messages).from_select(
+    ["session_id", "created_at", "role", "content", "token_count", "idempotency_key", "messages_left_out"],
+    select(_touched, _halves, KEY, bindparam("left_out", type_=Integer))
+    .join_from(_touched, _halves, true())
+    .order_by(_halves.c.role.desc()),  # The question gets the lower `position`.
 )
 
 
@@ -104,7 +74,7 @@ def store_exchange(user_id: UUID, session_id: UUID, exchange: Exchange, key: str
         key=key,
         left_out=exchange.messages_left_out,
     )
-    return bool(stored)
+    return stored > 0
 
 
 EXCHANGE_BY_KEY = (
@@ -121,6 +91,4 @@ def clear_history(session_id: UUID) -> None:
 def purge_expired_histories() -> int:
     """Returns the number of messages deleted."""
     expired = select(sessions.c.id).where(sessions.c.expires_at <= func.now())
-    purged = delete(session_messages).where(message.session_id.in_(expired)).returning(message.id).cte()
-    count: int = db.write(select(func.count()).select_from(purged))[0][0]
-    return count
+    return db.write(delete(session_messages).where(message.session_id.in_(expired)))

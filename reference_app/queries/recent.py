@@ -18,6 +18,7 @@ from reference_app.queries.clauses import (
     SESSION_ID,
     USER_ID,
     constant,
+    row_limit,
 )
 from reference_app.records import RecentConversation
 from reference_app.settings import settings
@@ -33,7 +34,7 @@ def recent_conversations(since: ColumnElement[Any], limit: int) -> Select[Any, A
         select(beginning.label("text"), session_messages.c.created_at, session_messages.c.position)
         .where(session_messages.c.session_id == sessions.c.id, IS_QUESTION)
         .order_by(*NEWEST_FIRST)
-        .limit(constant(settings().recent_messages))
+        .limit(row_limit(settings().recent_messages))
         .correlate(sessions)
         .subquery()
     )
@@ -51,7 +52,7 @@ def recent_conversations(since: ColumnElement[Any], limit: int) -> Select[Any, A
             questions.c.texts.is_not(None),
         )
         .order_by(sessions.c.updated_at.desc(), sessions.c.id.desc())
-        .limit(constant(limit))
+        .limit(row_limit(limit))
     )
 
 

@@ -14,7 +14,7 @@ from reference_app.queries.clauses import (
     IS_QUESTION,
     LOCK_USER_ALONE,
     USER_ID,
-    constant,
+    row_limit,
 )
 from reference_app.records import Fact, FactSheet
 from reference_app.tables import fact_sheets, session_messages, sessions, users
@@ -25,7 +25,7 @@ LATEST_SHEET = (
     select(fact_sheets.c.id, fact_sheets.c.facts, fact_sheets.c.created_at)
     .where(fact_sheets.c.user_id == USER_ID)
     .order_by(fact_sheets.c.created_at.desc(), fact_sheets.c.id.desc())
-    .limit(constant(1))
+    .limit(row_limit(1))
 )
 
 
