@@ -1,5 +1,6 @@
 """`gunicorn -c python:reference_app.gunicorn_conf` serves the app."""
 
+import gc
 import os
 
 from reference_app import model
@@ -18,3 +19,5 @@ def on_starting(_server: object) -> None:
     """Fail now on a bad setting, and load the SDK once rather than in each worker's first turn."""
     settings()
     model.client().chat.completions  # noqa: B018
+    # Workers then share these objects' pages, and no collection, not even the last, walks them.
+    gc.freeze()
