@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: check serve browser test test-external bench stress lint docs lock clean
+.PHONY: check serve browser test test-external faults bench stress lint docs lock clean
 
 check: .venv/.runtime
 	$(BIN)/recallspec check reference --strict $(ARGS)
@@ -21,6 +21,9 @@ lint: .venv/.dev
 
 browser: .venv/.dev
 	$(BIN)/python -m e2e.browser
+
+faults: .venv/.dev
+	$(BIN)/python -m tests.faults $(ARGS)
 
 bench: .venv/.dev .venv/.peers
 	$(BIN)/python -m benchmarks $(ARGS)

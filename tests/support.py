@@ -30,14 +30,14 @@ def statuses(report_folder):
 
 
 def edited_reference(folder, *edits):
-    """A copy of the reference app with (file, old, new) replacements. Returns its target folder."""
+    """A copy of the reference app with (file, old, new) replacements; an empty `old` is the file's start."""
     for name in ("reference_app", "migrations"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for file, old, new in edits:
         path = folder / "reference_app" / file
         source = path.read_text(encoding="utf-8")
-        assert source.count(old) == 1, f"{file} has {source.count(old)} of {old!r}, so the edit needs updating"
-        path.write_text(source.replace(old, new), encoding="utf-8")
+        assert not old or source.count(old) == 1, f"{file} has {source.count(old)} of {old!r}: update the edit"
+        path.write_text(source.replace(old, new, 1), encoding="utf-8")
     return folder / "reference_app"
 
 

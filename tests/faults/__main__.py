@@ -1,0 +1,109 @@
+"""`make faults`: does the suite catch every fault, and let every liberty pass?"""
+
+import argparse
+import json
+import os
+import statistics
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+from recallspec.contract import REQUIREMENTS
+from recallspec.postgres import open_server
+from recallspec.process import temporary_folder
+from recallspec.signals import interrupt_on_stop_signals
+from tests.faults.catalogue import FAULTS
+from tests.faults.liberties import LIBERTIES
+from tests.support import edited_reference, recallspec
+
+RUNS_OF_A_CHANCE_FAULT = 5
+EXPLORED_PROFILES = ("history", "recent", "context")
+
+
+class Lab:
+    def __init__(self, postgres_url, pool, words):
+        self.postgres_url, self.pool, self.words = postgres_url, pool, words
+
+    def each(self, action, variants):
+        chosen = [v for v in variants if self.words.lower() in f"{getattr(v, 'catcher', '')} {v.name}".lower()]
+        return zip(chosen, self.pool.map(action, chosen), strict=True)
+
+    @contextmanager
+    def running(self, variant, command, *options):
+        with temporary_folder() as folder:
+            target = edited_reference(folder, *variant.edits)
+            yield folder, recallspec(command, target, "--postgres-url", self.postgres_url, *options, cwd=folder)
+
+    def causes(self, variant, *options):
+        """For each requirement that did not pass, the ways in which its specs ended."""
+        with self.running(variant, "check", "--report", ".", *options) as (folder, _):
+            report = json.loads((folder / "report.json").read_text())
+        unmet = [each for each in report["requirements"] if each["status"] != "passed"]
+        return {each["id"]: {spec["cause"] for spec in each["specs"] if spec["cause"]} for each in unmet}
+
+
+def faults(lab):
+    def attempts(fault):
+        runs = range(RUNS_OF_A_CHANCE_FAULT if fault.by_chance else 1)
+        return [lab.causes(fault, "--only", fault.catcher).get(fault.catcher, {"passed"}) for _ in runs]
+
+    outcomes = []
+    for fault, runs in lab.each(attempts, FAULTS):
+        caught = sum("assertion" in causes for causes in runs)
+        outcomes.append(caught == len(runs))
+        word = "caught" if outcomes[-1] else f"MISSED ({', '.join(sorted(set().union(*runs)))})"
+        print(f"{fault.catcher:10} {fault.name:66} {word}" + f" {caught} of {len(runs)}" * fault.by_chance, flush=True)
+    return all(outcomes), f"{sum(outcomes)} of {len(outcomes)} faults caught ({share(outcomes)})"
+
+
+def liberties(lab):
+    """A SHOULD that does not object where it must shows that the liberty was not taken."""
+    alarms, silent, count = 0, 0, 0
+    for liberty, causes in lab.each(lab.causes, LIBERTIES):
+        false, missing = sorted(set(causes) - liberty.forgoes), sorted(liberty.forgoes - set(causes))
+        alarms, silent, count = alarms + len(false), silent + len(missing), count + 1
+        word = f"FALSE ALARM {false}" if false else f"NOT NOTICED by {missing}" if missing else "passes every MUST"
+        print(f"{'lawful':10} {liberty.name:66} {word}", flush=True)
+    return not (alarms or silent), f"{alarms} false alarms on {count} lawful variants"
+
+
+def spread(lab):
+    """How many other requirements a fault fails. One that stops the run has no such number."""
+    counts = []
+    for fault, causes in lab.each(lab.causes, FAULTS):
+        others = sorted(set(causes) - {fault.catcher})
+        stopped = any("stopped" in each or not each for each in causes.values())
+        counts += [] if stopped else [len(others)]
+        print(f"{fault.catcher:10} {fault.name:66} {'stops the run' if stopped else ' '.join(others)}", flush=True)
+    figures = f"median {statistics.median(counts):g}, mean {statistics.mean(counts):.1f}, most {max(counts)}"
+    return True, f"Other requirements failed by a fault: {figures}; none for {counts.count(0)} of {len(counts)}"
+
+
+def explore(lab):
+    def found(fault):
+        with lab.running(fault, "explore", "--strict", "--seed", "1", "--no-shrink") as (_, result):
+            return {0: "not found", 1: "found"}.get(result.returncode, f"COULD NOT JUDGE: {result.stderr}")
+
+    outcomes = []
+    for fault, word in lab.each(found, [f for f in FAULTS if REQUIREMENTS[f.catcher].profile in EXPLORED_PROFILES]):
+        outcomes.append(word == "found")
+        print(f"{fault.catcher:10} {fault.name:66} {word}", flush=True)
+    return True, f"`explore` found {sum(outcomes)} of {len(outcomes)} faults ({share(outcomes)})"
+
+
+def share(outcomes):
+    return f"{100 * sum(outcomes) // max(1, len(outcomes))}%"
+
+
+MEASURES = {measure.__name__: measure for measure in (faults, liberties, spread, explore)}
+
+parser = argparse.ArgumentParser(prog="python -m tests.faults", description=__doc__)
+parser.add_argument("--measure", action="append", choices=MEASURES, help="default: faults and liberties")
+parser.add_argument("-k", default="", metavar="WORDS", help="only variants whose catcher and name have these words")
+arguments = parser.parse_args()
+interrupt_on_stop_signals()
+with open_server() as server, ThreadPoolExecutor(min(4, os.cpu_count())) as pool:
+    lab = Lab(server.url, pool, arguments.k)
+    results = [MEASURES[name](lab) for name in arguments.measure or ("faults", "liberties")]
+print("", *(summary for _, summary in results), sep="\n")
+sys.exit(not all(ok for ok, _ in results))
