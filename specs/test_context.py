@@ -32,15 +32,6 @@ def prompt_with(new_user, sources, history=None):
     return session.chat(OWN_MESSAGES["new message"]).prompt
 
 
-def order_in(text, telltales):
-    """The sources by position. The events may name the timezone too, so its last mention before the next counts."""
-    positions = {source: text.find(telltale) for source, telltale in telltales.items() if telltale in text}
-    if "events" in positions and "timezone" in positions:
-        after_events = text.find(telltales["timezone"], positions["events"])
-        positions["timezone"] = after_events if after_events >= 0 else positions["timezone"]
-    return sorted(positions, key=positions.get)
-
-
 @requirement("CTX-1")
 @pytest.mark.parametrize(
     "left_out",
@@ -57,7 +48,7 @@ def test_blocks_come_in_order_before_the_conversation(new_user, left_out):
 
     prompt = prompt_with(new_user, present)
 
-    assert order_in(prompt.text, present | OWN_MESSAGES) == [*present, *OWN_MESSAGES]
+    assert prompt.order_of(present | OWN_MESSAGES) == [*present, *OWN_MESSAGES]
 
 
 @requirement("CTX-2")

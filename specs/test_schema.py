@@ -1,7 +1,5 @@
 """Migrations, and the `session_messages` table. These specs speak SQL themselves."""
 
-from datetime import timedelta
-
 import psycopg
 import pytest
 
@@ -124,8 +122,9 @@ def test_id_token_count_and_created_at_have_defaults(db):
 
     stored = "FROM session_messages WHERE session_id = %s"
     assert column(db, f"SELECT token_count {stored}", session_id) == [0, 0]
-    ages = column(db, f"SELECT clock_timestamp() - created_at {stored}", session_id)
-    assert [age for age in ages if not timedelta(0) <= age < timedelta(minutes=1)] == []
+    # DEFAULT 'now', in quotes, is the time of the migration.
+    when = "CASE WHEN created_at BETWEEN now() AND clock_timestamp() THEN 'the present' ELSE created_at::text END"
+    assert column(db, f"SELECT {when} {stored}", session_id) == ["the present", "the present"]
 
 
 @requirement("SCHEMA-4")

@@ -1,7 +1,7 @@
 """Reads a recorded prompt. Parsing is lenient, so that a fault in the format fails only the format's spec."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from recallspec.domain import Message
@@ -21,6 +21,11 @@ class Listed(NamedTuple):
     user_messages: list[Any]
 
 
+def recent_block(conversations: Iterable[tuple[str, list[str]]]) -> str:
+    entries = ["\n- ".join([f"[{title}]", *texts]) for title, texts in conversations]
+    return "\n\n".join([RECENT_HEADER, *entries, RECENT_FOOTER])
+
+
 class Prompt:
     def __init__(self, call: Call) -> None:
         self.call = call
@@ -34,6 +39,14 @@ class Prompt:
     def carried(self, *texts: str) -> list[str]:
         """Those of the texts that are in the prompt proper."""
         return [text for text in texts if text in self.text]
+
+    def order_of(self, telltales: Mapping[str, str]) -> list[str]:
+        """The sources by the position of their text. The events may name the timezone too, ahead of their own."""
+        positions = {source: self.text.find(text) for source, text in telltales.items() if text in self.text}
+        if "events" in positions and "timezone" in positions:
+            after_events = self.text.find(telltales["timezone"], positions["events"])
+            positions["timezone"] = after_events if after_events >= 0 else positions["timezone"]
+        return sorted(positions, key=positions.__getitem__)
 
     def conversation(self, known_texts: Iterable[str]) -> list[Message]:
         """The prompt from its first known user message on, with joined neighbours taken apart again."""

@@ -80,15 +80,20 @@ def spread(lab):
 
 
 def explore(lab):
-    def found(fault):
-        with lab.running(fault, "explore", "--strict", "--seed", "1", "--no-shrink") as (_, result):
-            return {0: "not found", 1: "found"}.get(result.returncode, f"COULD NOT JUDGE: {result.stderr}")
+    def found(variant, *options):
+        with lab.running(variant, "explore", "--seed", "1", "--shrink-seconds", "0", *options) as (_, result):
+            return {0: "nothing found", 1: "found"}.get(result.returncode, f"COULD NOT JUDGE: {result.stderr}")
 
-    outcomes = []
-    for fault, word in lab.each(found, [f for f in FAULTS if REQUIREMENTS[f.catcher].profile in EXPLORED_PROFILES]):
+    explored = [fault for fault in FAULTS if REQUIREMENTS[fault.catcher].profile in EXPLORED_PROFILES]
+    outcomes, alarms = [], []
+    for fault, word in lab.each(lambda fault: found(fault, "--strict"), explored):
         outcomes.append(word == "found")
         print(f"{fault.catcher:10} {fault.name:66} {word}", flush=True)
-    return True, f"`explore` found {sum(outcomes)} of {len(outcomes)} faults ({share(outcomes)})"
+    for liberty, word in lab.each(found, LIBERTIES):
+        alarms.append(word != "nothing found")
+        print(f"{'lawful':10} {liberty.name:66} {word}", flush=True)
+    finds = f"`explore` found {sum(outcomes)} of {len(outcomes)} faults ({share(outcomes)})"
+    return not any(alarms), f"{finds}, with {sum(alarms)} false alarms on {len(alarms)} lawful variants"
 
 
 def share(outcomes):

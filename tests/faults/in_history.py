@@ -1,4 +1,4 @@
-from tests.faults.edits import Fault, api, budget, chat, context, inputs, messages, prompt, settings
+from tests.faults.edits import Fault, api, budget, chat, context, ddl, inputs, messages, prompt, settings
 
 ORDER = ".order_by(*NEWEST_FIRST)"
 UNITS = 'len(text.encode("utf-16-le")) // 2'
@@ -7,6 +7,7 @@ HISTORY = "history_for_prompt(context, settings().token_budget)"
 LEADING_ANSWERS_DROPPED = 'list(dropwhile(lambda message: message["role"] == "assistant", spoken))'
 TURN = '[*history, {"role": "user", "content": question}]'
 JOINED = '"\\n\\n".join(message["content"] for message in run)'
+DESCRIPTIONS_INDEX = ddl("created_at, position);", "created_at);")
 
 CODE_POINTS = budget(UNITS, "len(text)")
 TIES_BY_ROLE = messages(ORDER, ".order_by(message.created_at.desc(), message.role, message.id)")
@@ -71,6 +72,15 @@ FAULTS = [
         "HIST-7",
         "the description's query as written",
         messages(ORDER, ".order_by(message.created_at.desc())"),
+        messages("row_limit(count)", "count"),
+        DESCRIPTIONS_INDEX,
+        by_chance=True,
+    ),
+    Fault(
+        "HIST-7",
+        "no tie-break, on a plan that walks the index",
+        messages(ORDER, ".order_by(message.created_at.desc())"),
+        DESCRIPTIONS_INDEX,
         by_chance=True,
     ),
     Fault(

@@ -126,7 +126,8 @@ FAULTS = [
         "reading a history touches its session",
         messages(
             "    newest: Any =",
-            "    db.write(update(sessions).where(sessions.c.id == session_id).values(updated_at=func.now()))\n    newest =",
+            "    db.write(update(sessions).where(sessions.c.id == session_id).values(updated_at=func.now()))"
+            "\n    newest =",
         ),
     ),
     Fault(

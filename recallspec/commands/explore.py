@@ -1,0 +1,62 @@
+"""`recallspec explore`: look for faults that no spec lists."""
+
+import secrets
+import shlex
+from argparse import Namespace
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from hypothesis.configuration import set_hypothesis_home_dir
+
+from recallspec import smoke
+from recallspec.commands.shared import open_stack
+from recallspec.errors import CannotRun
+from recallspec.explore.checks import Rules
+from recallspec.explore.saving import as_yaml
+from recallspec.explore.search import Difference, Search
+from recallspec.report.console import printable
+from recallspec.target import load_target
+
+EXPLORED_PROFILES = {"history", "recent", "context"}
+
+
+def run(arguments: Namespace) -> int:
+    target = load_target(arguments.target)
+    if not EXPLORED_PROFILES & set(target.profiles):
+        raise CannotRun("nothing to explore: the target has none of the profiles history, recent and context")
+    if arguments.examples < 1:
+        raise CannotRun("--examples must be at least 1")
+    seed = secrets.randbelow(10**6) if arguments.seed is None else arguments.seed
+    # Half a second in, so that a microsecond more or less changes no coarser digit.
+    rules = Rules(target.limits, target.profiles, arguments.strict, datetime.now(UTC).replace(microsecond=500_500))
+
+    with open_stack(target, arguments) as stack, TemporaryDirectory(prefix="recallspec-") as caches:
+        set_hypothesis_home_dir(caches)
+        smoke.check_setup(stack, target.profiles)
+        print(f"Exploring with --seed {seed}", flush=True)
+        search = Search(stack, rules, arguments.shrink_seconds, partial(print, flush=True))
+        search.run(seed, arguments.examples)
+
+    for reason, count in search.unsupported.items():
+        print(printable(f"{count} cases ended early: {reason}"))
+    if search.smallest:
+        _report(search.smallest, seed, arguments)
+        return 1
+    if not search.comparisons:
+        raise CannotRun("nothing could be compared, since the driver supports too little")
+    print(f"PASSED: no difference in {search.cases} cases ({search.comparisons:,} comparisons)")
+    return 0
+
+
+def _report(difference: Difference, seed: int, arguments: Namespace) -> None:
+    print("\nSteps:", *(f"  | {printable(line)}" for line in difference.story.lines(most=200)), sep="\n")
+    print("Result:", *(f"  | {printable(line)}" for line in "\n".join(difference.lines).split("\n")), sep="\n")
+    for scenario in difference.case.users:
+        file = Path(f"explore-{seed}-{scenario.profile.name.lower()}.yaml")
+        file.write_text(as_yaml(scenario), encoding="utf-8")
+        command = ["recallspec", "serve", arguments.target, "--scenario", str(file)]
+        print(f"{scenario.profile.name}'s starting state: {shlex.join(command)}")
+    again = ["recallspec", "explore", arguments.target, "--seed", str(seed), "--examples", str(arguments.examples)]
+    print(f"Rerun: {shlex.join(again + ['--strict'] * arguments.strict)}\nFAILED")

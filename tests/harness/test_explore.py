@@ -1,0 +1,81 @@
+"""`recallspec explore`. `make faults ARGS="--measure explore"` tries it on every fault and liberty."""
+
+import re
+from datetime import UTC, datetime
+
+import hypothesis
+import pytest
+
+from recallspec.contract import PROFILES
+from recallspec.explore.generate import cases
+from recallspec.explore.saving import as_yaml
+from recallspec.seeding.files import read_file
+from recallspec.target import Limits
+from tests.faults.edits import api, recent
+from tests.faults.liberties import ALL_AT_ONCE
+from tests.support import ROOT, edited_reference, recallspec
+
+
+@pytest.fixture
+def explore(postgres, tmp_path):
+    def run(target, *options):
+        return recallspec("explore", target, "--seed", 1, "--postgres-url", postgres.url, *options, cwd=tmp_path)
+
+    return run
+
+
+def test_the_reference_agrees_with_the_model_and_no_file_is_left(explore, tmp_path):
+    result = explore("reference", "--strict", "--examples", 30)
+
+    assert (result.returncode, list(tmp_path.iterdir())) == (0, []), result.stdout + result.stderr
+    assert re.search(r"PASSED: no difference in 30 cases \(\d{3} comparisons\)", result.stdout)
+
+
+def test_liberties_are_no_difference_unless_strict(explore, tmp_path):
+    target = edited_reference(tmp_path, *ALL_AT_ONCE.edits)
+
+    assert explore(target, "--examples", 30).returncode == 0
+    assert explore(target, "--examples", 30, "--strict", "--shrink-seconds", 0).returncode == 1
+
+
+def test_an_app_with_its_own_driver_and_limits_is_explored(explore):
+    result = explore(ROOT / "examples/own-routes", "--examples", 15)
+
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_a_fault_is_shrunk_and_its_starting_state_saved(explore, tmp_path):
+    target = edited_reference(tmp_path, recent("sessions.c.id.is_distinct_from(SESSION_ID),", ""))
+
+    result = explore(target)
+
+    assert result.returncode == 1
+    assert "A difference in the" in result.stdout
+    assert f"Rerun: recallspec explore {target} --seed 1" in result.stdout
+    [file] = re.findall(r"--scenario (\S+)", result.stdout)
+    assert sum(len(each.messages) for each in read_file(tmp_path / file).conversations) <= 1
+
+
+def test_a_seed_repeats_a_run(explore):
+    first, second = (explore("reference", "--examples", 8).stdout.splitlines()[-1] for _ in range(2))
+
+    assert first == second
+    assert first != explore("reference", "--examples", 8, "--seed", 2).stdout.splitlines()[-1]
+
+
+def test_an_app_that_dies_is_not_a_finding(explore, tmp_path):
+    die = api("query = inputs.query(inputs.RecentQuery)", "import os; os.killpg(0, 9)")
+
+    result = explore(edited_reference(tmp_path, die))
+
+    assert (result.returncode, "was killed by signal 9" in result.stderr) == (2, True), result.stderr
+
+
+@hypothesis.settings(derandomize=True, database=None, max_examples=30, deadline=None)
+@hypothesis.given(cases(Limits(), PROFILES, strict=True, now=datetime.now(UTC)))
+def test_a_saved_state_reads_back_the_same(tmp_path_factory, case):
+    file = tmp_path_factory.getbasetemp() / "saved.yaml"
+    for scenario in case.users:
+        file.write_text(as_yaml(scenario), encoding="utf-8")
+
+        assert read_file(file) == scenario
