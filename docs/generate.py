@@ -28,6 +28,7 @@ NOT_CHECKED = """\
 - The order of conversations, sheets or events whose times are equal.
 - Streaming to the app's own client, and any user interface.
 - Speed, behaviour under load, and query plans. SCHEMA-6 looks for the index, not for its use.
+- A tie-break that is missing from a query, as long as the index that its plan walks supplies the order.
 - A model that never answers, a database that goes away, and apps on several hosts.
 - Every race. The specs force the usual overlaps; a window inside one of the app's statements is beyond them.
 - Security beyond ownership: how tokens are issued, what is logged, prompt injection.

@@ -97,8 +97,7 @@ FAULTS = [
     Fault(
         "RECENT-11",
         "the sheet's date is not used",
-        context(CUT_OFF, 'constant("-infinity")'),
-        top(context, "from reference_app.queries.clauses import constant"),
+        context(CUT_OFF, "func.to_timestamp(0)"),
     ),
     Fault("RECENT-11", "the oldest sheet", sheets("fact_sheets.c.created_at.desc()", "fact_sheets.c.created_at")),
     Fault(

@@ -58,7 +58,7 @@ FAULTS = [
     ),
     Fault(
         "SAFE-3",
-        "an exchange is dated by `now()`, to the second, with the role as the tie-break",
+        "times count to the second, and the role breaks ties",
         messages(
             ".order_by(*NEWEST_FIRST)",
             '.order_by(func.date_trunc("second", message.created_at).desc(), message.role, NEWEST_FIRST[1])',
@@ -88,7 +88,11 @@ FAULTS = [
     Fault("SAFE-7", "other text under a used key is dropped", chat("earlier.question != question", "False")),
     Fault("SAFE-7", "keys are looked up, but not unique", ddl("CREATE UNIQUE INDEX", "CREATE INDEX"), by_chance=True),
     Fault("SAFE-8", "malformed JSON is a 500", inputs("except (ValueError, RecursionError)", "except RecursionError")),
-    Fault("SAFE-8", "a malformed ID is a 500", access("except ValueError", "except KeyError")),
+    Fault(
+        "SAFE-8",
+        "a malformed ID is a 500",
+        access("        return None", "        return UUID(text) if text else None"),
+    ),
     Fault("SAFE-8", "a huge limit overflows", inputs("ge=0, le=100)", "ge=0)")),
     Fault("SAFE-8", "an empty parameter is refused", inputs(" if value})", "})")),
 ]

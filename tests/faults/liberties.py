@@ -161,6 +161,20 @@ SINGLE = [
         "unstorable text from the user is replaced",
         inputs('raise ValueError("must not contain NUL or a lone surrogate")', 'return UNSTORABLE.sub("?", text)'),
     ),
+    Liberty(
+        "unstorable text from the model is refused",
+        model(
+            "    return storable(text)", "    if UNSTORABLE.search(text):\n        raise BadGateway\n    return text"
+        ),
+    ),
+    Liberty(
+        "the cut-off is the time of the last message read",
+        extraction(
+            "        if sheet := ",
+            "        cut_off = messages[-1].created_at if read else cut_off\n        if sheet := ",
+        ),
+        rival=True,
+    ),
     Liberty("no idempotency keys", in_robustness.KEYS_IGNORED, forgoes=["SAFE-7"]),
     Liberty(
         "no more than the sizes that must be accepted",
