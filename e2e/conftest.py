@@ -9,6 +9,11 @@ from .browser import chromium_path
 from .chat_page import ChatPage
 
 
+def pytest_configure(config):
+    if config.option.tracing == "off":
+        config.option.tracing = "retain-on-failure"
+
+
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args, playwright):
     return {**browser_type_launch_args, "executable_path": chromium_path(playwright.chromium)}

@@ -15,6 +15,7 @@ import urllib3
 from recallspec.domain import (
     Conversation,
     Event,
+    Fact,
     FactSheet,
     Id,
     Message,
@@ -162,7 +163,8 @@ class Driver:
     ) -> list[RecentConversation]:
         _lacks("recent_conversations")
 
-    def regenerate_facts(self, user: User) -> None:
+    def regenerate_facts(self, user: User) -> list[Fact] | None:
+        """Returns the facts that the implementation answered with, or None if it answers with none."""
         _lacks("regenerate_facts")
 
     def send_raw(self, user: User, method: str, path: str, body: bytes | None = None) -> None:

@@ -12,6 +12,7 @@ import urllib3
 from recallspec.domain import (
     Conversation,
     Event,
+    Fact,
     FactSheet,
     Id,
     Message,
@@ -101,10 +102,10 @@ class HttpDriver(Driver):
         )
         return [RecentConversation(*(_field(c, key) for key in ("id", "title", "userMessages"))) for c in listed]
 
-    def regenerate_facts(self, user: User) -> None:
+    def regenerate_facts(self, user: User) -> list[Fact] | None:
         body = _expect(self.request(user, "POST", "/api/fact-sheets"), 201)
-        _field(body, "facts")
         _field(body, "createdAt")
+        return [Fact(_field(each, "category"), _field(each, "fact")) for each in _field(body, "facts")]
 
     def send_raw(self, user: User, method: str, path: str, body: bytes | None = None) -> None:
         self.request(user, method, path, JSON_BODY if body is not None else None, body=body)

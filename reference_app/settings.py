@@ -14,7 +14,7 @@ class Settings(BaseSettings, env_ignore_empty=True):
 
     # The SDK reads OPENAI_BASE_URL and OPENAI_API_KEY itself.
     openai_model: str = "gpt-4o-mini"
-    # Seconds for an answer, retries included.
+    # Seconds to wait for an answer, retries included.
     openai_timeout: PositiveFloat = 25
 
     max_messages: NonNegativeInt = 8

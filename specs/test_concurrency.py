@@ -3,7 +3,17 @@
 from concurrent.futures import wait
 
 from recallspec.errors import Refused
-from recallspec.speckit import ACCEPTED, CLIENT_ERROR, OneOf, in_background, needs, requirement, status_of
+from recallspec.model import HttpError
+from recallspec.speckit import (
+    ACCEPTED,
+    CLIENT_ERROR,
+    UPSTREAM_FAILED,
+    OneOf,
+    in_background,
+    needs,
+    requirement,
+    status_of,
+)
 
 # How long to wait for an app that, lawfully, takes a session's turns one at a time.
 PATIENCE_SECONDS = 0.5
@@ -79,6 +89,24 @@ def test_a_key_repeated_while_its_turn_runs_is_stored_once(user):
     replies = sorted({turn.reply for turn in turns})
     assert len(replies) == 1
     assert session.stored_texts() == sorted([text, *replies])
+
+
+@requirement("SAFE-7")
+def test_a_failed_turn_does_not_use_up_its_key(user):
+    session, text = user.new_session(), user.marked("Book the table")
+    with user.model_ending_with(HttpError()):
+        failed = status_of(session.chat, text, key="key-1")
+
+    assert [failed, status_of(session.chat, text, key="key-1")] == [UPSTREAM_FAILED, ACCEPTED]
+
+
+@requirement("SAFE-7")
+def test_an_empty_key_is_no_key(user):
+    session = user.new_session()
+
+    statuses = [status_of(session.chat, text, key="") for text in ("Carry on", "Carry on", "Stop")]
+
+    assert [*statuses, len(session.stored())] == [ACCEPTED, ACCEPTED, ACCEPTED, 6]
 
 
 @requirement("SAFE-7")

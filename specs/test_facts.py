@@ -84,15 +84,16 @@ def test_extraction_is_shown_the_previous_facts_and_every_message_since(user):
         user.seed_conversation("One of many", texts)
     wanted = [*facts, just_after, resumed, *(text for texts in many for text in texts)]
 
-    assert shown(user.regenerate(*facts), *wanted) == wanted
+    assert shown(user.regenerate(*facts).calls, *wanted) == wanted
 
 
 @requirement("FACT-3")
 def test_a_long_backlog_is_shown_whole(user):
     texts = [sized(user.marked(f'{number:02} "naïve"\n日本語 🙂'), 500) for number in range(60)]
-    user.seed_conversation("Backlog", texts, updated_at=days_ago(400))
+    texts.insert(30, sized(user.marked("One pasted book"), 65_000))
+    user.seed_conversation("Backlog", texts, updated_at=days_ago(400)).chat(user.marked("And one thing more"))
 
-    calls = user.regenerate(user.marked("Writes a lot"))
+    calls = user.regenerate(user.marked("Writes a lot")).calls
 
     assert [label(text) for text in shown(calls, *texts)] == [label(text) for text in texts]
 
@@ -110,6 +111,14 @@ def test_other_users_and_expired_sessions_are_not_shown(user, other_user, model)
     assert shown(list(model.calls), mine, expired, "Bob's words", "Bob's fact") == [mine]
 
 
+@requirement("FACT-3")
+def test_with_nothing_new_the_answer_has_the_previous_facts(user):
+    fact = user.marked("Keeps bees")
+    user.seed_fact_sheet(fact, created_at=days_ago(2))
+
+    assert user.regenerate(fact).facts == OneOf([fact], None)
+
+
 @requirement("FACT-4")
 def test_a_turn_sent_during_extraction_is_not_lost_behind_the_cut_off(user, model):
     session = user.seed_conversation("Bees", [user.marked("I bought a hive")])
@@ -124,7 +133,7 @@ def test_a_turn_sent_during_extraction_is_not_lost_behind_the_cut_off(user, mode
     turn.result()
 
     assert user.chat("Hello again").prompt.recent_titles == ["Bees"]
-    assert shown(user.regenerate(user.marked("Keeps bees")), meanwhile) == [meanwhile]
+    assert shown(user.regenerate(user.marked("Keeps bees")).calls, meanwhile) == [meanwhile]
 
 
 @requirement("FACT-4")
@@ -139,7 +148,7 @@ def test_a_turn_that_began_before_extraction_and_ends_after_it_is_not_lost(user)
         wait([regeneration], timeout=1)  # The app may make the extraction wait for the turn.
     turn.result()
 
-    assert shown(regeneration.result() + user.regenerate(user.marked("Keeps bees")), slow) == [slow]
+    assert shown(regeneration.result().calls + user.regenerate(user.marked("Keeps bees")).calls, slow) == [slow]
 
 
 @requirement("FACT-5")
@@ -167,6 +176,18 @@ def test_a_failed_extraction_changes_neither_sheet_nor_cut_off(user, outcome):
     prompt = user.chat("Hello again").prompt
 
     assert [status, prompt.carried(fact), prompt.recent_titles] == [UPSTREAM_FAILED, [fact], ["Moving"]]
+
+
+@requirement("FACT-5")
+@pytest.mark.parametrize("failing", [0, 1, 2], ids=["oldest", "middle", "newest"])
+def test_an_extraction_that_fails_on_part_of_a_long_backlog_changes_nothing(user, failing):
+    texts = [sized(user.marked(f"Part {number}"), 30_000) for number in range(3)]
+    user.seed_conversation("Backlog", texts, updated_at=days_ago(1))
+
+    status = status_of(user.regenerate, user.marked("Half read"), failing_on=label(texts[failing]))
+    prompt = user.chat("Hello again").prompt
+
+    assert [status, prompt.mentioned("Half read"), prompt.recent_titles] == [UPSTREAM_FAILED, [], ["Backlog"]]
 
 
 @requirement("FACT-5")

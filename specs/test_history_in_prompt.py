@@ -24,6 +24,13 @@ def test_the_prompt_ends_with_the_history_then_the_new_message(user):
 
 
 @requirement("HIST-9")
+def test_pasted_code_keeps_its_indentation(user):
+    pasted = "    if ready:\n\tgo()\n"
+
+    assert ending(user.new_session(), pasted) == [Message("user", pasted)]
+
+
+@requirement("HIST-9")
 def test_the_new_message_takes_no_slot(user, limits):
     session = user.seed_conversation("Full", dialogue(limits.max_messages))
 

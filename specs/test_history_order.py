@@ -73,10 +73,19 @@ def test_a_turn_stores_two_whole_rows_and_no_injected_text(user):
     user.seed_conversation("Sourdough", ["It smells of acetone"])
     session = user.new_session()
 
-    turn = session.chat("Line one\n" + "é🙂 " * 2000 + "end", reply="Long\n" + "ü🙂 " * 2000)
+    turn = session.chat("Line one\n" + "é🙂 " * 2000 + "end", reply="\n  Long\n" + "ü🙂 " * 2000)
 
     assert turn.reply == turn.prompt.call.outcome.text
     assert sorted((row.role, row.content) for row in session.stored()) == sorted(turn.exchange)
+
+
+@requirement("HIST-7")
+def test_a_turn_adds_to_the_earlier_rows_and_removes_none(user):
+    session = user.seed_conversation("Long", dialogue(48))
+
+    turn = session.chat("One more")
+
+    assert session.stored_texts() == sorted(message.content for message in [*session.seeded, *turn.exchange])
 
 
 @requirement("HIST-7")

@@ -7,6 +7,7 @@ from recallspec.speckit import (
     Session,
     answered,
     asked,
+    dialogue,
     hours_ago,
     in_days,
     needs,
@@ -32,7 +33,7 @@ def seed_expired(user):
 @requirement("LIFE-1")
 @removal
 def test_the_sessions_messages_leave_the_table_and_nobody_elses(user, other_user, remove):
-    session = user.seed_conversation("Doomed", [asked("A secret"), answered("Noted")])
+    session = user.seed_conversation("Doomed", dialogue(120))
     session.chat("Another secret")
     sibling = user.seed_conversation("Sibling", ["Sibling words"])
     foreign = other_user.seed_conversation("Foreign", ["Foreign words"])
@@ -90,7 +91,7 @@ def test_removed_messages_are_not_shown_to_extraction(user, remove):
     session.chat(secret)
 
     remove(session)
-    calls = user.regenerate(user.marked("Keeps bees"))
+    calls = user.regenerate(user.marked("Keeps bees")).calls
 
     assert [text for text in (secret, kept) if any(call.mentions(text) for call in calls)] == [kept]
 

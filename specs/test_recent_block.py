@@ -11,9 +11,14 @@ LINE_BREAKS = ["\n", "\r", "\r\n", "\v", "\f", "\x85", "\u2028", "\u2029", "\n\r
 
 def block_and_next(prompt):
     following = [*prompt.messages[1:], Message("nobody", "")]
-    found = [pair for pair in zip(prompt.messages, following, strict=True) if RECENT_HEADING in pair[0].content]
+    found = [
+        (block, after)
+        for block, after in zip(prompt.messages, following, strict=True)
+        # An acknowledgement may name the block.
+        if RECENT_HEADING in block.content and block.role != "assistant"
+    ]
     if len(found) != 1:
-        pytest.fail(f"wanted one message with the block, received {len(found)} (system messages do not count)")
+        pytest.fail(f"wanted one user message with the block, received {len(found)}")
     return found[0]
 
 

@@ -37,6 +37,14 @@ def test_newest_means_by_created_at_not_by_insertion(user, limits, recent):
 
 
 @requirement("RECENT-4")
+def test_a_message_said_twice_is_listed_twice(user, limits, recent):
+    texts = ["Yes", "Yes"][: limits.recent_messages]
+    user.seed_conversation("Agreeable", texts)
+
+    assert recent(user) == [("Agreeable", texts)]
+
+
+@requirement("RECENT-4")
 def test_a_long_run_of_answers_hides_no_question(user, recent):
     user.seed_conversation("Monologue", [asked("Tell me everything"), *[answered("And another thing")] * 60])
 

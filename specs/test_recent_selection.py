@@ -121,6 +121,16 @@ def test_a_turn_moves_its_conversation_to_the_front(user, limits, recent_titles)
 
 
 @requirement("RECENT-12")
+def test_every_turn_moves_its_conversation_however_soon_after_the_last(user, limits, recent_titles):
+    first, second = user.new_session("First"), user.new_session("Second")
+
+    for session in (first, second, first):
+        session.chat("More words")
+
+    assert recent_titles(user) == ["First", "Second"][: limits.recent_conversations]
+
+
+@requirement("RECENT-12")
 def test_a_turn_moves_no_other_conversation_not_even_those_in_its_prompt(user, recent_titles):
     user.seed_conversation("Only listed", ["Old words"], updated_at=days_ago(9))
 

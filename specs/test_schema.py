@@ -1,5 +1,7 @@
 """Migrations, and the `session_messages` table. These specs speak SQL themselves."""
 
+from contextlib import suppress
+
 import psycopg
 import pytest
 
@@ -19,12 +21,7 @@ SCHEMA = """
     UNION ALL SELECT pg_get_triggerdef(oid) FROM pg_trigger WHERE NOT tgisinternal
     ORDER BY 1
 """
-ROWS = """
-    SELECT to_jsonb(users)::text FROM users
-    UNION ALL SELECT to_jsonb(sessions)::text FROM sessions
-    UNION ALL SELECT to_jsonb(session_messages)::text FROM session_messages
-    ORDER BY 1
-"""
+TABLES = ["users", "sessions", "session_messages", "fact_sheets", "events", "documents"]
 
 
 @pytest.fixture
@@ -42,6 +39,24 @@ def seed_session(db, messages=()):
     except psycopg.DatabaseError as error:
         pytest.fail(f"the contract's rows cannot be inserted: {error}")
     return session_id
+
+
+def seed_other_tables(db, session_id):
+    """Those that the implementation has, in the contract's shape."""
+    [user_id] = column(db, "SELECT user_id FROM sessions WHERE id = %s", session_id)
+    for insert, owner in {
+        "INSERT INTO fact_sheets (user_id) VALUES (%s)": user_id,
+        "INSERT INTO events (user_id, title, starts_at) VALUES (%s, 'Dentist', now())": user_id,
+        "INSERT INTO documents (session_id, title, content) VALUES (%s, 'Note', 'Text')": session_id,
+    }.items():
+        with suppress(psycopg.DatabaseError):
+            db.execute(insert, [owner])
+
+
+def schema_and_rows(db):
+    tables = column(db, "SELECT name FROM unnest(%s::text[]) AS name WHERE to_regclass(name) IS NOT NULL", TABLES)
+    stored = [column(db, f"SELECT to_jsonb({table})::text FROM {table} ORDER BY 1") for table in tables]
+    return column(db, SCHEMA) + [row for table in stored for row in table]
 
 
 def insert_message(db, session_id, role):
@@ -76,14 +91,14 @@ def test_a_second_migrate_changes_neither_schema_nor_rows(stack):
     stack.ensure_migrated()
     url, _ = stack.first_migration
     with connect(url) as db:
-        seed_session(db, dialogue(4))
-        before = column(db, SCHEMA) + column(db, ROWS)
+        seed_other_tables(db, seed_session(db, dialogue(4)))
+        before = schema_and_rows(db)
 
         [again] = stack.migrate(url)
 
         if again.failure:
             pytest.fail(again.failure)
-        assert column(db, SCHEMA) + column(db, ROWS) == before
+        assert schema_and_rows(db) == before
 
 
 @requirement("SCHEMA-3")

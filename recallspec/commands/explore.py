@@ -1,5 +1,6 @@
 """`recallspec explore`: look for faults that no spec lists."""
 
+import hashlib
 import secrets
 import shlex
 from argparse import Namespace
@@ -42,11 +43,13 @@ def run(arguments: Namespace) -> int:
     for reason, count in search.unsupported.items():
         print(printable(f"{count} cases ended early: {reason}"))
     if search.smallest:
+        if search.shrinking_was_cut_short:
+            print("Shrinking ran out of time; a larger --shrink-seconds may give a simpler case.")
         _report(search.smallest, seed, arguments)
         return 1
-    if not search.comparisons:
-        raise CannotRun("nothing could be compared, since the driver supports too little")
-    print(f"PASSED: no difference in {search.cases} cases ({search.comparisons:,} comparisons)")
+    if not search.prompts or search.unsupported.total() == search.cases:
+        raise CannotRun("could not judge: no case with a turn was played to its end")
+    print(f"PASSED: no difference in {search.cases} cases, with {search.prompts:,} model calls")
     return 0
 
 
@@ -54,8 +57,10 @@ def _report(difference: Difference, seed: int, arguments: Namespace) -> None:
     print("\nSteps:", *(f"  | {printable(line)}" for line in difference.story.lines(most=200)), sep="\n")
     print("Result:", *(f"  | {printable(line)}" for line in "\n".join(difference.lines).split("\n")), sep="\n")
     for scenario in difference.case.users:
-        file = Path(f"explore-{seed}-{scenario.profile.name.lower()}.yaml")
-        file.write_text(as_yaml(scenario), encoding="utf-8")
+        text = as_yaml(scenario)
+        # Named by its content, so that no earlier finding is overwritten.
+        file = Path(f"explore-{scenario.profile.name.lower()}-{hashlib.sha256(text.encode()).hexdigest()[:8]}.yaml")
+        file.write_text(text, encoding="utf-8")
         command = ["recallspec", "serve", arguments.target, "--scenario", str(file)]
         print(f"{scenario.profile.name}'s starting state: {shlex.join(command)}")
     again = ["recallspec", "explore", arguments.target, "--seed", str(seed), "--examples", str(arguments.examples)]

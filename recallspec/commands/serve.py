@@ -82,7 +82,10 @@ def _relay_log_until_stopped(stack: Stack) -> None:
 
 def _users(driver: Driver, file: Path | None, scenario: Scenario | None, name: str | None) -> list[dict[str, Any]]:
     """The users made here, oldest first. A scenario always gets a new one, so that its state is known."""
-    users = [json.loads(line) for line in file.read_text().splitlines()] if file and file.exists() else []
+    try:
+        users = [json.loads(line) for line in file.read_text().splitlines()] if file and file.exists() else []
+    except ValueError:
+        raise CannotRun(f"{file}: a line is not JSON. Each holds one user's sign-in; remove the broken one.") from None
     if scenario or not users:
         user = load_with_progress(driver, scenario or Scenario()).user
         label = f"{Path(name or 'empty').stem}, {datetime.now().astimezone():%Y-%m-%d %H:%M}"

@@ -11,6 +11,7 @@ from unittest.mock import ANY
 from recallspec.domain import Message
 from recallspec.explore.cases import label
 from recallspec.explore.oracle import Memory, Thread, cuts, from_first_question, histories
+from recallspec.model import Call
 from recallspec.model.prompt import RECENT_HEADING, Listed, Prompt, recent_block
 from recallspec.speckit.expect import OneOf, show
 from recallspec.target import Limits
@@ -40,7 +41,7 @@ class Rules:
             "other conversations' answers (HIST-11, RECENT-4)": [m.content for m in elsewhere if m.role != "user"],
         }
         for what, texts in private.items():
-            yield Check(f"{what} in the request", prompt.mentioned(*map(label, texts)), [])
+            yield Check(f"{what} in the request", traces_of(texts, [prompt.call]), [])
         if "history" in self.profiles:
             yield from self._history(prompt, text, thread)
         if "recent" in self.profiles:
@@ -54,10 +55,10 @@ class Rules:
         received = prompt.conversation([text, *(message.content for message in thread.messages)])
         yield Check("the end of the prompt (HIST-1 to HIST-9)", received, OneOf(*endings))
         allowed = {text, *(m.content for each in (endings if self.strict else lawful) for m in each)}
-        left_out = [label(message.content) for message in thread.messages if message.content not in allowed]
-        yield Check("trimmed messages in the request (HIST-2, HIST-3, HIST-10)", prompt.mentioned(*left_out), [])
+        left_out = [message.content for message in thread.messages if message.content not in allowed]
+        yield Check("trimmed messages in the request (HIST-2, HIST-3, HIST-10)", traces_of(left_out, [prompt.call]), [])
 
-    def recent(self, listed: list[Listed], candidates: list[Thread], limit: int, in_block: bool) -> Check:
+    def recent(self, listed: list[Listed], candidates: list[Thread], limit: int, in_block: bool) -> Iterator[Check]:
         spoken = [thread for thread in candidates if thread.questions]
         wanted = []
         for position, slot in enumerate(spoken[:limit]):
@@ -69,7 +70,13 @@ class Rules:
         # Unless strict, conversations without a user message may use slots, and win any tie for one.
         worst_case = sorted(candidates, key=lambda thread: (thread.updated_at, not thread.questions), reverse=True)
         fewest = len(wanted) if self.strict else sum(bool(thread.questions) for thread in worst_case[:limit])
-        return Check("the recent conversations (RECENT-1 to RECENT-16)", listed, wanted[: max(fewest, len(listed))])
+        wanted = wanted[: max(fewest, len(listed))]
+        titles = [title for title, _ in wanted]
+        yield Check(
+            "which conversations are recent (RECENT-1 to 3, 8 to 12, 15)", [each.title for each in listed], titles
+        )
+        for (title, received), (_, texts) in zip(listed, wanted, strict=True):
+            yield Check(f"the messages listed under {title!r} (RECENT-4 to 7, 16)", received, texts)
 
     def _entry(self, thread: Thread, in_block: bool) -> tuple[object, object]:
         def shown(text: str) -> list[str]:
@@ -88,7 +95,7 @@ class Rules:
 
     def _block(self, prompt: Prompt, candidates: list[Thread]) -> Iterator[Check]:
         listed = prompt.recent
-        yield self.recent(listed, candidates, self.limits.recent_conversations, in_block=True)
+        yield from self.recent(listed, candidates, self.limits.recent_conversations, in_block=True)
         may_have_raw_breaks = not self.strict and any("\n" in text for each in candidates for text in each.questions)
 
         def compared(text: str) -> str:
@@ -109,7 +116,7 @@ class Rules:
             "events": events,
             "timezone": [*filter(None, [own.profile.timezone])],
             "recent": prompt.carried(RECENT_HEADING),
-            "facts": [fact for _, fact in own.sheet.facts] if own.sheet else [],
+            "facts": own.facts(lambda fact: fact in prompt.text),
             "memory": [*filter(str.strip, [own.profile.memory or ""])],
             "documents": thread.documents,
         }
@@ -128,6 +135,11 @@ class Rules:
         yield Check("the order of the blocks (CTX-1)", prompt.order_of(order), list(order))
         if self.strict:
             yield from _layout(prompt, sources, own_texts)
+
+
+def traces_of(texts: list[str], calls: list[Call]) -> list[str]:
+    """Those of the texts whose label, at least, is in a request."""
+    return [text for text in texts if any(call.mentions(label(text)) for call in calls)]
 
 
 def _either(*lawful: object) -> OneOf:

@@ -1,5 +1,6 @@
 """A model of the contract: what a user's state is, and what may follow from it. No input or output here."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import dropwhile
@@ -33,10 +34,17 @@ class Memory:
     sheets: list[FactSheet] = field(default_factory=list)
     threads: list[Thread] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
+    # Facts may, but need not, outlive the removal of a conversation.
+    facts_in_doubt: set[str] = field(default_factory=set)
 
     @property
     def sheet(self) -> FactSheet | None:
         return max(self.sheets, key=attrgetter("created_at"), default=None)
+
+    def facts(self, present: Callable[[str], bool]) -> list[str]:
+        """Those of the latest sheet, less any that may lawfully be gone and is."""
+        facts = [fact for _, fact in self.sheet.facts] if self.sheet else []
+        return [fact for fact in facts if fact not in self.facts_in_doubt or present(fact)]
 
     @property
     def live(self) -> list[Thread]:
@@ -51,6 +59,7 @@ class Memory:
 
     def remove(self, thread: Thread, delete: bool, now: datetime) -> None:
         self.removed += [message.content for message in thread.messages]
+        self.facts_in_doubt.update(fact for sheet in self.sheets for _, fact in sheet.facts)
         thread.messages, thread.updated_at = [], now
         if delete:
             self.threads.remove(thread)

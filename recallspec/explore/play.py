@@ -14,9 +14,8 @@ from recallspec.explore.cases import (
     Remove,
     Seed,
     Step,
-    label,
 )
-from recallspec.explore.checks import Check, Rules
+from recallspec.explore.checks import Check, Rules, traces_of
 from recallspec.explore.oracle import Memory, Thread, cost, histories
 from recallspec.speckit import OneOf, Person, Session
 from recallspec.speckit.story import Story
@@ -68,7 +67,7 @@ class _Player:
                 exclude = self.sessions[current] if current else None
                 listed = self.person.recent(exclude=exclude, since=step.since, limit=step.limit)
                 limit = step.limit or self.rules.limits.recent_conversations
-                yield self.rules.recent(listed, self.memory.candidates(current, step.since), limit, in_block=False)
+                yield from self.rules.recent(listed, self.memory.candidates(current, step.since), limit, in_block=False)
 
     def _seed(self, what: Conversation | FactSheet) -> None:
         if isinstance(what, FactSheet):
@@ -95,20 +94,18 @@ class _Player:
 
     def _regenerate(self, facts: list[str], others: list[Memory]) -> Iterator[Check]:
         memory, sheet = self.memory, self.memory.sheet
-        calls = self.person.regenerate(*facts)
+        calls = self.person.regenerate(*facts).calls
 
         def shown(texts: list[str]) -> list[str]:
             return [text for text in texts if any(call.mentions(text) for call in calls)]
 
         said = [message for thread in memory.live for message in thread.messages if message.role == "user"]
         wanted = [each.content for each in said if sheet is None or each.created_at > sheet.created_at]
-        wanted += [fact for _, fact in sheet.facts] if sheet else []
+        wanted += memory.facts(lambda fact: bool(shown([fact])))
         yield Check("what extraction was shown (FACT-3)", shown(wanted), wanted)
         expired = [message.content for thread in memory.threads if thread.expired for message in thread.messages]
         private = [*expired, *memory.removed, *(text for other in others for text in other.texts())]
-        yield Check(
-            "expired, removed or foreign text in extraction (FACT-3, LIFE-1)", shown([*map(label, private)]), []
-        )
+        yield Check("expired, removed or foreign text in extraction (FACT-3, LIFE-1)", traces_of(private, calls), [])
         memory.sheets.append(FactSheet(datetime.now(UTC), [Fact("about", fact) for fact in facts]))
 
     def _read_history(self, step: ReadHistory) -> Check:

@@ -37,7 +37,8 @@ class Search:
         self._stack, self._rules, self._shrink_seconds, self._say = stack, rules, shrink_seconds, say
         self._deadline = float("inf")
         self._crash: Exception | None = None
-        self.cases = self.comparisons = 0
+        self.cases = self.prompts = 0
+        self.shrinking_was_cut_short = False
         self.unsupported: Counter[str] = Counter()
         self.smallest: Difference | None = None
 
@@ -69,6 +70,7 @@ class Search:
 
     def _try(self, case: Case) -> None:
         if time.monotonic() > self._deadline:
+            self.shrinking_was_cut_short = True
             raise _Stop
         if not self.smallest:
             self.cases += 1
@@ -85,7 +87,6 @@ class Search:
     def _first_difference(self, case: Case, story: Story) -> list[str]:
         try:
             for subject, received, wanted in play(case, self._stack, self._rules, story):
-                self.comparisons += 1
                 if wanted != received:
                     return [f"A difference in {subject}:", *diff(received, wanted)]
         except Unsupported as lack:
@@ -96,6 +97,7 @@ class Search:
             self._crash = error
             raise _Stop from None
         finally:
+            self.prompts += len(self._stack.model.calls)
             self._stack.remove_users()
             self._stack.model.calls.clear()
         return []

@@ -57,7 +57,7 @@ class Call:
 
     def ends_with(self, text: str) -> bool:
         """Whether this is a call to answer that text, not one that merely quotes it."""
-        return bool(self.prompt) and self.prompt[-1].content.rstrip().endswith(text)
+        return bool(self.prompt) and self.prompt[-1].content.rstrip().endswith(text.rstrip())
 
     @cached_property
     def _haystacks(self) -> tuple[str, str]:

@@ -49,7 +49,7 @@ class Prompt:
         return sorted(positions, key=positions.__getitem__)
 
     def conversation(self, known_texts: Iterable[str]) -> list[Message]:
-        """The prompt from its first known user message on, with joined neighbours taken apart again."""
+        """The prompt from its first known user message on (or else its end), with joined neighbours taken apart."""
         known = set(known_texts)
         pieces = [
             Message(role, piece)
@@ -58,7 +58,7 @@ class Prompt:
             if piece in known or re.search(r"\w", piece)
         ]
         starts = (n for n, (role, piece) in enumerate(pieces) if role == "user" and piece in known)
-        return pieces[next(starts, 0) :]
+        return pieces[next(starts, -1) :]
 
     @property
     def recent(self) -> list[Listed]:

@@ -50,6 +50,8 @@ class Finding:
     @cached_property
     def observed(self) -> Status:
         found = {spec.status for spec in self.specs}
+        if "error" in found and self.in_baseline_as == "failed":
+            return "error"  # The known failure must not hide it.
         return next((status for status in WORST_FIRST if status in found), "error")
 
     @property

@@ -188,7 +188,7 @@ def _in_order(drafts: list[Draft], now: datetime) -> list[Draft]:
         return drafts
     timed, earliest = [], first
     for role, content, _, given in drafts:
-        time = max(given or earliest, earliest)
+        time = min(max(given or earliest, earliest), now)
         timed.append(Draft(role, content, None, time))
         earliest = time + MICROSECOND
     return timed if earliest <= now else [Draft(role, content) for role, content, _, _ in drafts]

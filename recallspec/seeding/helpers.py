@@ -18,7 +18,7 @@ from recallspec.seeding.load import Seeded, load
 from recallspec.seeding.scenario import scenario_from
 from recallspec.validation import describe
 
-# An address, a connection (whose open transaction the seeding joins), or a driver for other tables.
+# An address, a connection (whose transaction the seeding joins), or a driver for other tables.
 Database = str | psycopg.Connection[Any] | Driver
 
 
@@ -31,15 +31,18 @@ def seed_conversations_with_messages(
     database: Database, user_id: Id, conversations: Sequence[Mapping[str, Any]]
 ) -> list[Id]:
     """Returns the conversations' IDs. A message that is a plain string is the user's."""
+    if not isinstance(conversations, list | tuple) or not all(isinstance(each, Mapping) for each in conversations):
+        raise CannotRun("conversations: should be a list of mappings, such as [{'title': …, 'messages': […]}]")
     spelt_out = [{**each, "messages": _as_mappings(each.get("messages"), "user")} for each in conversations]
-    return _load(database, _scenario(conversations=spelt_out), user_id).conversation_ids
+    return _load(database, _scenario(conversations=spelt_out), _given(user_id)).conversation_ids
 
 
 def seed_fact_sheet(
     database: Database, user_id: Id, created_at: datetime | str, facts: Sequence[Mapping[str, str] | str] = ()
 ) -> None:
     """A sheet whose cut-off is `created_at`."""
-    _load(database, _scenario(fact_sheets=[{"created_at": created_at, "facts": _as_mappings(facts, "fact")}]), user_id)
+    sheet = {"created_at": created_at, "facts": _as_mappings(facts, "fact")}
+    _load(database, _scenario(fact_sheets=[sheet]), _given(user_id))
 
 
 def seed_file(database: Database, file: str | Path, user_id: Id = None) -> Seeded:
@@ -54,10 +57,22 @@ def driver_for(database: Database) -> Iterator[Driver]:
     elif isinstance(database, str):
         with HttpDriver(Deployment(database)) as driver:
             yield driver
-    else:
+    elif isinstance(database, psycopg.Connection):
+        if not database.autocommit:
+            database.execute("SELECT 1")  # Opens the caller's transaction; on an idle connection ours would commit.
         borrowing = HttpDriver(Deployment(""))
         borrowing.db = database
         yield borrowing
+    else:
+        raise CannotRun(
+            f"database: should be an address, a psycopg connection or a Driver, not {type(database).__name__}"
+        )
+
+
+def _given(user_id: Id) -> Id:
+    if user_id is None:
+        raise CannotRun("user_id: is None; `seed_user` makes a user")
+    return user_id
 
 
 def _load(database: Database, scenario: Scenario, user_id: Id = None) -> Seeded:

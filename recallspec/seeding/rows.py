@@ -8,6 +8,7 @@ from typing import Any
 
 import psycopg
 from psycopg import sql
+from psycopg.rows import tuple_row
 from psycopg.types.json import Jsonb
 
 from recallspec.domain import Conversation, Event, FactSheet, Id, Profile, User
@@ -25,7 +26,11 @@ def insert_user(db: Connection, profile: Profile) -> User:
 
 
 def find_user(db: Connection, user_id: str) -> User | None:
-    row = db.execute("SELECT id::text FROM users WHERE id::text = lower(%s)", [user_id]).fetchone()
+    row = (
+        db.cursor(row_factory=tuple_row)
+        .execute("SELECT id::text FROM users WHERE id::text = lower(%s)", [user_id])
+        .fetchone()
+    )
     return User(row[0], None) if row else None
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from recallspec.domain import (
     Conversation,
@@ -21,7 +22,7 @@ from recallspec.domain import (
     User,
 )
 from recallspec.errors import Unsupported
-from recallspec.model import Answer, Call, Gate, Outcome
+from recallspec.model import Answer, Call, Gate, HttpError, Outcome
 from recallspec.model.prompt import Listed, Prompt
 from recallspec.speckit.story import Story
 from recallspec.speckit.texts import hours_ago
@@ -43,6 +44,12 @@ class Turn:
     @property
     def exchange(self) -> list[Message]:
         return [Message("user", self.text), Message("assistant", self.reply)]
+
+
+class Regeneration(NamedTuple):
+    calls: list[Call]
+    # None if the driver does not report them.
+    facts: list[str] | None
 
 
 class Person:
@@ -96,9 +103,10 @@ class Person:
         found = self.driver.recent_conversations(self.account, exclude and exclude.id, since, limit)
         return [Listed(conversation.title, conversation.user_messages) for conversation in found]
 
-    def regenerate(self, *facts: str, outcome: Outcome | None = None) -> list[Call]:
-        """Regenerate the sheet, the model answering with these facts; returns the extraction calls."""
-        self.story.tell(self.name, "regenerates the fact sheet", the_model_answers=outcome or list(facts))
+    def regenerate(self, *facts: str, outcome: Outcome | None = None, failing_on: str | None = None) -> Regeneration:
+        """Regenerate the sheet. The model answers with these facts, but fails any call that has `failing_on`."""
+        script = {"the_model_answers": outcome or list(facts), "but_fails_on": failing_on}
+        self.story.tell(self.name, "regenerates the fact sheet", **script)
         answer = outcome or Answer(json.dumps({"facts": [Fact("about", fact)._asdict() for fact in facts]}))
         calls: list[Call] = []
 
@@ -106,11 +114,11 @@ class Person:
             if not self.is_subject_of(call):
                 return None
             calls.append(call)
-            return answer
+            return HttpError() if failing_on and call.mentions(failing_on) else answer
 
         with self.model.scripted(answer_extraction):
-            self.driver.regenerate_facts(self.account)
-        return calls
+            reported = self.driver.regenerate_facts(self.account)
+        return Regeneration(calls, None if reported is None else [fact for _, fact in reported])
 
     def is_subject_of(self, call: Call) -> bool:
         return call.mentions(self.mark)

@@ -20,3 +20,12 @@ def test_migrations_match_the_metadata_and_go_down_and_up(postgres):
         assert len(tables) == 7
         assert alembic("downgrade", "base") == {"alembic_version"}
         assert alembic("upgrade", "head") == tables
+
+
+def test_a_missing_database_is_named_without_a_traceback(postgres):
+    env = {**os.environ, "DATABASE_URL": postgres.url + "_missing"}
+
+    result = subprocess.run([sys.executable, "-m", "reference_app.migrate"], env=env, capture_output=True, text=True)
+
+    assert (result.returncode, "Traceback" in result.stderr) == (1, False)
+    assert '"postgres_missing" does not exist' in result.stderr

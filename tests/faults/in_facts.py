@@ -71,4 +71,23 @@ FAULTS = [
     Fault(
         "FACT-5", "an empty list is refused", extraction("Field(max_length=500)", "Field(min_length=1, max_length=500)")
     ),
+    Fault(
+        "FACT-3",
+        "a message larger than a batch is skipped",
+        extraction("        if batch and", "        if size > BATCH_BYTES: continue\n        if batch and"),
+    ),
+    Fault(
+        "FACT-3",
+        "with nothing new, the answer has no facts",
+        extraction("return sheet\n", "return sheet if read else sheet._replace(facts=[])\n"),
+    ),
+    Fault(
+        "FACT-5",
+        "a failure after the first batch is ignored",
+        extraction(
+            EXTRACT,
+            f"try: {EXTRACT}\n                except BadGateway:\n"
+            "                    if read: break\n                    raise",
+        ),
+    ),
 ]

@@ -1,4 +1,4 @@
-from tests.faults.edits import Fault, api, budget, chat, context, ddl, inputs, messages, prompt, settings
+from tests.faults.edits import Fault, api, budget, chat, context, ddl, inputs, messages, model, prompt, settings
 
 ORDER = ".order_by(*NEWEST_FIRST)"
 UNITS = 'len(text.encode("utf-16-le")) // 2'
@@ -126,4 +126,18 @@ FAULTS = [
     ),
     Fault("HIST-12", "a limit of 0 means the default", ZERO_IS_DEFAULT),
     Fault("HIST-12", "a negative budget is accepted", inputs("ge=0, le=1_000_000_000", "le=1_000_000_000")),
+    Fault("HIST-7", "the reply is stripped", model("storable(text)", "storable(text.strip())")),
+    Fault(
+        "HIST-7",
+        "all but the newest 20 rows are pruned",
+        messages(
+            "    return stored > 0",
+            "    keep = newest_messages(20).with_only_columns(message.id)\n"
+            "    old = delete(session_messages).where(message.session_id == SESSION_ID, message.id.not_in(keep))\n"
+            "    db.write(old, for_session=session_id)\n    return stored > 0",
+        ),
+    ),
+    Fault(
+        "HIST-9", "the new message is stripped", inputs('blank")\n    return text', 'blank")\n    return text.strip()')
+    ),
 ]

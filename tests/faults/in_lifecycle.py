@@ -25,4 +25,12 @@ FAULTS = [
         accounts("sessions.c.id, IS_LIVE)", "sessions.c.id, sessions.c.expires_at.is_(None))"),
     ),
     Fault("LIFE-3", "expired messages are kept", NOT_PURGED),
+    Fault(
+        "LIFE-1",
+        "clearing deletes only the newest 8",
+        messages(
+            CLEAR,
+            f"{CLEAR}.where(message.id.in_(select(message.id).filter_by(session_id=session_id).order_by(*NEWEST_FIRST).limit(8)))",
+        ),
+    ),
 ]

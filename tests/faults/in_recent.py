@@ -149,4 +149,17 @@ FAULTS = [
     Fault("RECENT-16", "line breaks are kept", RAW_LINE_BREAKS),
     Fault("RECENT-16", "only CR and LF count as line breaks", blocks(LINE_BREAKS, 're.sub("[\\r\\n]+", " ", text)')),
     Fault("RECENT-16", "line breaks are kept in titles", blocks("_one_line(each['title'])", "each['title']")),
+    Fault("RECENT-4", "repeated messages are listed once", recent(": texts}", ": [*dict.fromkeys(texts)]}")),
+    Fault(
+        "RECENT-12",
+        "`updated_at` moves at most once a minute",
+        top(messages, "from sqlalchemy import case"),
+        messages(
+            "greatest(func.clock_timestamp(),",
+            "greatest(case((sessions.c.updated_at < func.now() - func.make_interval(0, 0, 0, 0, 0, 1), func.now())),",
+        ),
+        messages(
+            ".returning(sessions.c.id, sessions.c.updated_at)", ".returning(sessions.c.id, func.clock_timestamp())"
+        ),
+    ),
 ]

@@ -1,4 +1,17 @@
-from tests.faults.edits import Fault, access, accounts, api, chat, ddl, extraction, inputs, messages, model, top
+from tests.faults.edits import (
+    Fault,
+    access,
+    accounts,
+    api,
+    chat,
+    ddl,
+    extraction,
+    gunicorn,
+    inputs,
+    messages,
+    model,
+    top,
+)
 
 ASK = "    reply = model.complete(build_prompt(context, history, question))\n"
 STORE = "stored = store_exchange(user_id, session_id, exchange, key)"
@@ -7,6 +20,7 @@ WRITES = top(
     "from reference_app import db, tables\nfrom reference_app.history import count_tokens\nfrom sqlalchemy import func",
 )
 
+ONE_WORKER = gunicorn('int(os.environ.get("WEB_CONCURRENCY", 2))', "1")
 KEYS_IGNORED = api("inputs.idempotency_key()", "None")
 
 
@@ -95,4 +109,16 @@ FAULTS = [
     ),
     Fault("SAFE-8", "a huge limit overflows", inputs("ge=0, le=100)", "ge=0)")),
     Fault("SAFE-8", "an empty parameter is refused", inputs(" if value})", "})")),
+    Fault("SAFE-7", "an empty key is a key", inputs('"Idempotency-Key") or None', '"Idempotency-Key")')),
+    Fault(
+        "SAFE-7",
+        "a failed turn keeps its claim on the key",
+        ONE_WORKER,
+        top(chat, "CLAIMED = set()"),
+        chat(
+            ASK,
+            f"    if key and (session_id, key) in CLAIMED: raise Conflict\n    CLAIMED.add((session_id, key))\n{ASK}",
+        ),
+        chat("    return exchange", "    CLAIMED.discard((session_id, key))\n    return exchange"),
+    ),
 ]

@@ -36,4 +36,12 @@ FAULTS = [
         "SCHEMA-6", "the index's columns swapped", ddl(INDEX, "by_time ON session_messages (created_at, session_id)")
     ),
     Fault("SCHEMA-7", "no lock around migrations", NO_MIGRATION_LOCK, by_chance=True),
+    Fault(
+        "SCHEMA-2",
+        "empties the derived tables",
+        alembic_env(
+            "True)\n        context.run_migrations()",
+            'True); context.run_migrations(); context.execute("TRUNCATE fact_sheets")',
+        ),
+    ),
 ]

@@ -10,7 +10,6 @@ from tests.faults.edits import (
     ddl,
     errors,
     extraction,
-    gunicorn,
     inputs,
     model,
     prompt,
@@ -18,11 +17,11 @@ from tests.faults.edits import (
     top,
 )
 from tests.faults.in_recent import cut_in_python
+from tests.faults.in_robustness import ONE_WORKER
 
 UTF16_CUT = 'text.encode("utf-16-le")[:1000].decode("utf-16-le", "{}")'
 CREATE = "client().chat.completions.create(\n            model=settings().openai_model, messages=messages,"
 ANSWER = "answer = completion.choices[0].message\n        text, refused = answer.content, answer.refusal"
-ONE_WORKER = gunicorn('int(os.environ.get("WEB_CONCURRENCY", 2))', "1")
 LOCKS = top(api, "from collections import defaultdict\nfrom threading import Lock\nLOCKS = defaultdict(Lock)")
 TURN = "    exchange = take_turn("
 
@@ -71,7 +70,7 @@ SINGLE = [
         "other wording, with the timezone named in the events",
         blocks('f"UPCOMING EVENTS (', 'f"# Calendar, in {context.timezone} ('),
         blocks('f"DOCUMENT: {_one_line(title)}\\n{content}"', 'f"<file name={title!r}>{content}</file>"'),
-        prompt('"Understood."', '"👍"'),
+        prompt(": ACKNOWLEDGEMENT}", ': "Noted the RECENT CONVERSATIONS." if "RECENT" in text else "👍"}'),
     ),
     Liberty(
         "a system prompt",
@@ -137,6 +136,15 @@ SINGLE = [
         LOCKS,
         api(
             TURN, f'    if LOCKS[session_id].locked():\n        return "", 409\n    with LOCKS[session_id]:\n    {TURN}'
+        ),
+    ),
+    Liberty(
+        "deleting a session also empties the fact sheets",
+        top(api, "from reference_app.tables import fact_sheets"),
+        api(
+            "    accounts.delete_session(session_id)\n",
+            "    accounts.delete_session(session_id)\n"
+            "    db.write(fact_sheets.update().filter_by(user_id=g.user_id).values(facts=[]))\n",
         ),
     ),
     Liberty("expired messages are kept", in_lifecycle.NOT_PURGED, forgoes=["LIFE-3"]),

@@ -5,13 +5,13 @@ import ast
 import pytest
 
 from recallspec.contract import REQUIREMENTS
-from tests.faults.catalogue import FAULTS
+from tests.faults.catalogue import FAULTS, MODULES
 from tests.faults.liberties import LIBERTIES
 from tests.support import edited_reference
 
 
 def test_every_requirement_is_the_catcher_of_a_fault():
-    assert {fault.catcher for fault in FAULTS} == set(REQUIREMENTS)
+    assert {fault.catcher for module in MODULES for fault in module.FAULTS} == set(REQUIREMENTS)
 
 
 def test_a_liberty_forgoes_only_shoulds():

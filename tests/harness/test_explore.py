@@ -28,7 +28,7 @@ def test_the_reference_agrees_with_the_model_and_no_file_is_left(explore, tmp_pa
     result = explore("reference", "--strict", "--examples", 30)
 
     assert (result.returncode, list(tmp_path.iterdir())) == (0, []), result.stdout + result.stderr
-    assert re.search(r"PASSED: no difference in 30 cases \(\d{3} comparisons\)", result.stdout)
+    assert re.search(r"PASSED: no difference in 30 cases, with \d+ model calls", result.stdout)
 
 
 def test_liberties_are_no_difference_unless_strict(explore, tmp_path):
@@ -61,6 +61,15 @@ def test_a_seed_repeats_a_run(explore):
 
     assert first == second
     assert first != explore("reference", "--examples", 8, "--seed", 2).stdout.splitlines()[-1]
+
+
+def test_a_driver_that_cannot_chat_does_not_pass(explore, tmp_path):
+    target = edited_reference(tmp_path, ("recallspec.toml", "", 'driver = "mute.py:Mute"\n'))
+    (target / "mute.py").write_text("import recallspec as r\nclass Mute(r.HttpDriver): chat = r.unsupported")
+
+    result = explore(target, "--examples", 10)
+
+    assert (result.returncode, "could not judge" in result.stderr) == (2, True), result.stderr
 
 
 def test_an_app_that_dies_is_not_a_finding(explore, tmp_path):

@@ -66,3 +66,11 @@ def test_the_stand_in_keeps_corrects_and_adds_facts():
 
     facts = [each["fact"] for each in json.loads(answer.text)["facts"]]
     assert facts == ["Lives in São Paulo", 'Says "hi"', "Is allergic to nuts"]
+
+
+def test_a_damaged_file_of_sign_ins_is_named(tmp_path):
+    (tmp_path / "reference-users.jsonl").write_text('{"id": "cut of')
+
+    result = recallspec("serve", "--data-dir", tmp_path)
+
+    assert (result.returncode, "reference-users.jsonl: a line is not JSON" in result.stderr) == (2, True)

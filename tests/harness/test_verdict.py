@@ -27,6 +27,8 @@ def finding(id, causes, in_baseline_as=None, strict=False):
         (["unsupported"], "unsupported", "unsupported", 0),
         (["assertion", "unsupported"], "unsupported", "failed", 1),
         (["crash"], "failed", "error", 2),
+        (["assertion", "crash"], "failed", "error", 2),
+        (["assertion", "crash"], None, "failed", 1),
         ([None], "failed", "passed", 1),
     ],
 )

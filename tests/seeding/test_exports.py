@@ -138,3 +138,11 @@ def test_a_broken_export_gets_place_and_cause(read, content, message):
         read(content)
 
     assert message in str(problem.value)
+
+
+def test_a_time_at_the_end_of_the_calendar_is_brought_into_the_past(read):
+    last = {"sender": "human", "text": "Hi", "created_at": "9999-12-31T23:59:59.999999Z"}
+
+    [conversation] = read([{"chat_messages": [last, last]}]).conversations
+
+    assert conversation.messages[0].created_at < conversation.messages[1].created_at <= datetime.now(UTC)

@@ -2,6 +2,7 @@
 
 import json
 
+import psycopg
 import pytest
 
 import recallspec as library
@@ -107,3 +108,28 @@ def test_a_shipped_scenario_shows_what_it_promises(user, seed_file, scenario, ti
 
     assert prompt.recent_titles == titles
     assert ("🙂\n" in prompt.text) == (scenario == "long-and-non-latin")
+
+
+def test_a_helper_neither_commits_nor_minds_the_callers_row_factory(stack, db):
+    before = user_count(db)
+
+    with psycopg.connect(stack.database_url, row_factory=psycopg.rows.dict_row) as connection:
+        library.seed_fact_sheet(connection, library.seed_user(connection).id, "1 day ago")
+        connection.rollback()
+
+    assert user_count(db) == before
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        (lambda db: library.seed_user(None), "database: should be"),
+        (lambda db: library.seed_fact_sheet(db, None, "1 day ago"), "user_id: is None"),
+        (lambda db: library.seed_conversations_with_messages(db, None, []), "user_id: is None"),
+        (lambda db: library.seed_conversations_with_messages(db, "id", ["Hi"]), "should be a list of mappings"),
+        (lambda db: library.seed_conversations_with_messages(db, "id", {"title": "A"}), "should be a list of mappings"),
+    ],
+)
+def test_a_mistaken_argument_is_named(db, mistake, cause):
+    with pytest.raises(CannotRun, match=cause):
+        mistake(db)
