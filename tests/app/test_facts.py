@@ -57,7 +57,7 @@ def test_only_new_messages_are_read_and_with_none_the_model_is_not_called(regene
 def test_a_message_stamped_early_but_committed_late_is_read(regenerate, user, session, db, monkeypatch):
     waiting = "SELECT FROM pg_locks WHERE locktype = 'advisory' AND NOT granted"
     with app_db.transaction() as late, monkeypatch.context() as patch:
-        patch.setattr(app_db, "write", lambda statement, **values: late.execute(statement, values).all())
+        patch.setattr(app_db, "write", lambda statement, **values: late.execute(statement, values).rowcount)
         store_exchange(UUID(user.account.id), UUID(session.id), Exchange("Late", "Reply", 0))
         patch.undo()
         overlapping = in_background(regenerate)
