@@ -76,17 +76,16 @@ def requirement_of(item: pytest.Item) -> contract.Requirement | None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
-    """Keep the selected specs, and put them in the contract's order."""
+    """Keep the selected specs."""
     run = config.stash[RUN]
-    rank = {requirement: position for position, requirement in enumerate(run.selected)}
 
     def applies(item: pytest.Item) -> bool:
         requirement = requirement_of(item)
         needed = {mark.args[0] for mark in item.iter_markers("needs")}
-        return requirement is None or (requirement in rank and needed <= run.profiles)
+        return requirement is None or (requirement in run.selected and needed <= run.profiles)
 
     config.hook.pytest_deselected(items=[item for item in items if not applies(item)])
-    items[:] = sorted(filter(applies, items), key=lambda item: rank[r] if (r := requirement_of(item)) else len(rank))
+    items[:] = filter(applies, items)
 
 
 @pytest.fixture(scope="session")

@@ -122,10 +122,11 @@ def test_the_same_text_under_a_new_key_is_a_new_turn(user):
 def test_a_key_belongs_to_one_session(user, other_user):
     sessions = [user.new_session(), user.new_session(), other_user.new_session()]
 
-    turns = [session.chat("Book the table", key="key-1") for session in sessions]
+    for key, in_order in {"key-1": sessions, "key-2": sessions[::-1]}.items():
+        statuses = [status_of(session.chat, "Book the table", key=key) for session in in_order]
 
-    assert len({turn.reply for turn in turns}) == 3
-    assert [session.stored_texts() for session in sessions] == [sorted([turn.text, turn.reply]) for turn in turns]
+        assert statuses == [ACCEPTED] * 3
+    assert [len(session.stored()) for session in sessions] == [4, 4, 4]
 
 
 @requirement("SAFE-7")

@@ -123,6 +123,17 @@ def test_another_users_data_is_absent(new_user):
     assert new_user("Bob").chat("Hello").prompt.mentioned(*TELLTALES.values()) == []
 
 
+@requirement("CTX-3")
+def test_of_two_users_neither_gets_the_others_event_or_fact(user, other_user):
+    texts = {each: [f"{each.name}'s event", f"{each.name}'s fact"] for each in (user, other_user)}
+    for each, (event, fact) in texts.items():
+        each.seed_event(event, in_days(1))
+        each.seed_fact_sheet(fact, created_at=days_ago(1))
+
+    assert user.chat("Hello").prompt.mentioned(*texts[other_user]) == []
+    assert other_user.chat("Hello").prompt.mentioned(*texts[user]) == []
+
+
 @requirement("CTX-4")
 def test_events_are_the_next_five_that_have_not_started(user):
     hours_ahead = {

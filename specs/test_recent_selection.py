@@ -72,6 +72,14 @@ def test_another_users_conversations_are_not_listed_and_use_no_slot(user, other_
 
 
 @requirement("RECENT-3")
+def test_of_two_users_neither_sees_the_other(user, other_user, recent_titles):
+    user.seed_conversation("Ada's", ["Her words"])
+    other_user.seed_conversation("Bob's", ["His words"])
+
+    assert [recent_titles(user), recent_titles(other_user)] == [["Ada's"], ["Bob's"]]
+
+
+@requirement("RECENT-3")
 def test_another_users_words_are_nowhere_in_the_request(user, other_user):
     """The other user goes first, which fills any cache that is not kept by user."""
     user.seed_conversation("Mine", ["My words"])

@@ -36,6 +36,11 @@ class Collector:
         if report.failed:
             self._run.stopped_by = f"The specs did not load:\n{report.longreprtext}"
 
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        in_contract_order: list[contract.Requirement | None] = [*self._run.selected]
+        items.sort(key=lambda item: in_contract_order.index(plugin.requirement_of(item)))
+
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self._expected.update(found.id for item in session.items if (found := plugin.requirement_of(item)))
 

@@ -14,6 +14,7 @@ from recallspec.target import Limits
 T = TypeVar("T")
 ALPHABETS = ["abc", "日本語 שלום", "🙂", "a🙂", "e\u0301", "<b>&amp; \"{0}' %s \\", "a \t", "a\nb\r\n", "a\u2028b\x85"]
 PEOPLE = {"Ada": "Pacific/Chatham", "Bob": "Africa/Nairobi", "Cy": "America/Nuuk"}
+EVENT_DAYS = [0.5, -0.5, 2, 3, 4, 5, 3000, -200]
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 
 
@@ -31,16 +32,18 @@ class _Drawing:
     def pick(self, *values: T) -> T:
         return self.draw(st.sampled_from(values))
 
-    def some(self, make: Callable[[], T], most: int, often: int = 0, least: int = 0) -> list[T]:
-        """A list that Hypothesis can shorten from anywhere. Left to itself it would rarely reach a limit."""
-        item = st.composite(lambda draw: self._drawn_with(draw, make))()
-        return self.draw(st.lists(item, min_size=self.pick(least, max(least, often)), max_size=most))
+    def some(self, make: Callable[[], T], most: int, often: int = 1, least: int = 0) -> list[T]:
+        """One list in three reaches `often`. Those of `st.lists` rarely would, and a `min_size` resists shrinking."""
 
-    def _drawn_with(self, draw: st.DrawFn, make: Callable[[], T]) -> T:
-        outer, self.draw = self.draw, draw
-        made = make()
-        self.draw = outer
-        return made
+        @st.composite
+        def one_more(draw: st.DrawFn) -> list[T]:
+            # The decision and the item are one draw, which Hypothesis can delete from anywhere in the list.
+            return [make()] if draw(st.sampled_from(range(often + 1))) else []
+
+        items = [make() for _ in range(least)]
+        while len(items) < most and (more := self.draw(one_more())):
+            items += more
+        return items
 
     def name(self, word: str) -> str:
         return f"{word} {LABEL_SIGN}{next(self.labels)}{LABEL_SIGN}"
@@ -56,7 +59,8 @@ class _Drawing:
     def case(self) -> Case:
         names = iter(PEOPLE)
         users = self.some(lambda: self.user(next(names)), most=len(PEOPLE), least=1)
-        return Case(users, self.some(lambda: (self.pick(0, 0, 0, 1, 2), self.step()), most=16, often=8, least=1))
+        steps = self.some(lambda: (self.pick(0, 0, 0, 1, 2), self.step()), most=16, often=16)
+        return Case(users, [*steps, (0, self.chat())])
 
     def user(self, name: str) -> Scenario:
         most = self.limits.recent_conversations
@@ -65,10 +69,8 @@ class _Drawing:
         if "context" not in self.profiles:
             return Scenario(Profile(name), conversations, sheets)
         memory = self.pick(None, self.name("Memory"), " ")
-        hours = self.draw(
-            st.lists(st.sampled_from([2, -2, 30, 50, 70, 90, 9000, -900]), unique=True, min_size=self.pick(0, 7))
-        )
-        events = [Event(self.name("Event"), self.now + each * HOUR * 6) for each in hours]
+        days = iter(self.draw(st.permutations(EVENT_DAYS)))
+        events = self.some(lambda: Event(self.name("Event"), self.now + next(days) * DAY), len(EVENT_DAYS), often=7)
         return Scenario(Profile(name, self.pick(None, PEOPLE[name]), memory), conversations, sheets, events)
 
     def sheet(self) -> FactSheet:

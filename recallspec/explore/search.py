@@ -13,9 +13,13 @@ from recallspec.explore.cases import Case
 from recallspec.explore.checks import Rules
 from recallspec.explore.generate import cases
 from recallspec.explore.play import play
+from recallspec.explore.prune import smaller
 from recallspec.speckit.expect import diff
 from recallspec.speckit.story import Story
 from recallspec.stack import Stack
+
+# Of the time for shrinking. Hypothesis simplifies values; the rest of the time goes to dropping whole parts.
+HYPOTHESIS_SHARE = 0.25
 
 
 class Difference(NamedTuple):
@@ -63,10 +67,23 @@ class Search:
         # A fault that depends on chance is flaky to Hypothesis, and a finding all the same.
         with suppress(_Differs, _Stop, hypothesis.errors.Flaky):
             agrees()
+        self._deadline += self._shrink_seconds * (1 - HYPOTHESIS_SHARE)
+        with suppress(_Stop):
+            self._prune()
         if self._crash:
             if self._stack.app:
                 self._stack.app.ensure_alive(patience_seconds=0.3)
             raise CannotRun(f"the run stopped: {type(self._crash).__name__}: {self._crash}")
+
+    def _prune(self) -> None:
+        self.shrinking_was_cut_short = False
+        while self.smallest and not self._crash:
+            try:
+                for case in smaller(self.smallest.case):
+                    self._try(case)
+                return
+            except _Differs:
+                continue
 
     def _try(self, case: Case) -> None:
         if time.monotonic() > self._deadline:
@@ -80,7 +97,7 @@ class Search:
         if lines := self._first_difference(case, story):
             if not self.smallest:
                 self._say(f"Case {self.cases} differs. Shrinking it, for up to {self._shrink_seconds:g} s.")
-                self._deadline = time.monotonic() + self._shrink_seconds
+                self._deadline = time.monotonic() + self._shrink_seconds * HYPOTHESIS_SHARE
             self.smallest = Difference(case, story, lines)
             raise _Differs
 

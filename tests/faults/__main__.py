@@ -4,19 +4,22 @@ import argparse
 import json
 import os
 import statistics
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from recallspec.contract import REQUIREMENTS
-from recallspec.postgres import open_server
+from recallspec.postgres import NOT_DURABLE, open_server
+from recallspec.postgres.local import Cluster
 from recallspec.process import temporary_folder
 from recallspec.signals import interrupt_on_stop_signals
 from tests.faults.catalogue import FAULTS
 from tests.faults.liberties import LIBERTIES
-from tests.support import edited_reference, recallspec
+from tests.support import ROOT, edited_reference, recallspec
 
 RUNS_OF_A_CHANCE_FAULT = 5
+SHUFFLED_RUNS = 20
 EXPLORED_PROFILES = ("history", "recent", "context")
 
 
@@ -96,11 +99,26 @@ def explore(lab):
     return not any(alarms), f"{finds}, with {sum(alarms)} false alarms on {len(alarms)} lawful variants"
 
 
+def shuffled(_):
+    """The reference in random order on two workers, with app, database and harness each in its own time zone."""
+    app_zone = ("recallspec.toml", "", 'env = { TZ = "America/St_Johns" }\n')
+    passes = 0
+    with temporary_folder() as folder, Cluster(folder, {**NOT_DURABLE, "timezone": "Pacific/Kiritimati"}) as cluster:
+        options = ["--target", edited_reference(folder, app_zone), "--postgres-url", cluster.url, "-o", "addopts="]
+        for seed in range(SHUFFLED_RUNS):
+            command = [sys.executable, "-m", "pytest", "specs", "-q", "-n", "2", f"--randomly-seed={seed}", *options]
+            env = {**os.environ, "TZ": "Asia/Kathmandu"}
+            result = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True, check=False)
+            passes += result.returncode == 0
+            print(result.stdout + result.stderr if result.returncode else result.stdout.splitlines()[-1], flush=True)
+    return passes == SHUFFLED_RUNS, f"{passes} of {SHUFFLED_RUNS} shuffled runs passed"
+
+
 def share(outcomes):
     return f"{100 * sum(outcomes) // max(1, len(outcomes))}%"
 
 
-MEASURES = {measure.__name__: measure for measure in (faults, liberties, spread, explore)}
+MEASURES = {measure.__name__: measure for measure in (faults, liberties, spread, explore, shuffled)}
 
 parser = argparse.ArgumentParser(prog="python -m tests.faults", description=__doc__)
 parser.add_argument("--measure", action="append", choices=MEASURES, help="default: faults and liberties")

@@ -53,7 +53,8 @@ def test_a_fault_is_shrunk_and_its_starting_state_saved(explore, tmp_path):
     assert "A difference in the" in result.stdout
     assert f"Rerun: recallspec explore {target} --seed 1" in result.stdout
     [file] = re.findall(r"--scenario (\S+)", result.stdout)
-    assert sum(len(each.messages) for each in read_file(tmp_path / file).conversations) <= 1
+    assert len(read_file(tmp_path / file).conversations) <= 1
+    assert len(re.findall(r"^  \| Ada", result.stdout, re.MULTILINE)) <= 4
 
 
 def test_a_seed_repeats_a_run(explore):

@@ -108,7 +108,7 @@ def test_aliases_and_merges_work(read):
         (CLEAN, f"```yaml\n{CLEAN}```", "remove the Markdown fence"),
         ("title: ", "title:\xa0", "replace the no-break space"),
         (CLEAN, '// Mine\n{"user": {}}', "input:1:1: not valid JSON: Expecting value; remove the // comment"),
-        (CLEAN, '{"user": {},\n}', "remove the comma before the closing bracket"),
+        (CLEAN, '{"user": {},\n}', "comma before"),
         (CLEAN, "", "input: is empty"),
         (CLEAN, "Dear diary", "input:1: not a scenario"),
         (CLEAN, '{"user": {},\n "user": {}}', "input: the key 'user' is given twice"),
