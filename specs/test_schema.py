@@ -32,6 +32,26 @@ def db(stack):
         yield connection
 
 
+@pytest.fixture
+def in_use(stack):
+    """A migrated database with a committed row in each of the contract's tables that it has."""
+    stack.ensure_migrated()
+    with connect(stack.first_migration[0]) as db:
+        session_id = seed_session(db, dialogue(4))
+        [user_id] = column(db, "SELECT user_id FROM sessions WHERE id = %s", session_id)
+        for insert, owner in {
+            "INSERT INTO fact_sheets (user_id) VALUES (%s)": user_id,
+            "INSERT INTO events (user_id, title, starts_at) VALUES (%s, 'Dentist', now())": user_id,
+            "INSERT INTO documents (session_id, title, content) VALUES (%s, 'Note', 'Text')": session_id,
+        }.items():
+            with suppress(psycopg.DatabaseError):
+                db.execute(insert, [owner])
+        yield db
+        # Left there, these rows would make one leak between users fail most other specs.
+        with suppress(psycopg.DatabaseError):
+            db.execute("DELETE FROM users WHERE id = %s", [user_id])
+
+
 def seed_session(db, messages=()):
     try:
         user = rows.insert_user(db, Profile())
@@ -39,18 +59,6 @@ def seed_session(db, messages=()):
     except psycopg.DatabaseError as error:
         pytest.fail(f"the contract's rows cannot be inserted: {error}")
     return session_id
-
-
-def seed_other_tables(db, session_id):
-    """Those that the implementation has, in the contract's shape."""
-    [user_id] = column(db, "SELECT user_id FROM sessions WHERE id = %s", session_id)
-    for insert, owner in {
-        "INSERT INTO fact_sheets (user_id) VALUES (%s)": user_id,
-        "INSERT INTO events (user_id, title, starts_at) VALUES (%s, 'Dentist', now())": user_id,
-        "INSERT INTO documents (session_id, title, content) VALUES (%s, 'Note', 'Text')": session_id,
-    }.items():
-        with suppress(psycopg.DatabaseError):
-            db.execute(insert, [owner])
 
 
 def schema_and_rows(db):
@@ -87,18 +95,14 @@ def test_migrate_succeeds_on_an_empty_database(stack):
 
 
 @requirement("SCHEMA-2")
-def test_a_second_migrate_changes_neither_schema_nor_rows(stack):
-    stack.ensure_migrated()
-    url, _ = stack.first_migration
-    with connect(url) as db:
-        seed_other_tables(db, seed_session(db, dialogue(4)))
-        before = schema_and_rows(db)
+def test_a_second_migrate_changes_neither_schema_nor_rows(stack, in_use):
+    before = schema_and_rows(in_use)
 
-        [again] = stack.migrate(url)
+    [again] = stack.migrate(stack.first_migration[0])
 
-        if again.failure:
-            pytest.fail(again.failure)
-        assert schema_and_rows(db) == before
+    if again.failure:
+        pytest.fail(again.failure)
+    assert schema_and_rows(in_use) == before
 
 
 @requirement("SCHEMA-3")
