@@ -4,7 +4,6 @@ import gc
 import os
 
 from reference_app import model
-from reference_app.settings import settings
 
 wsgi_app = "reference_app:create_app()"
 bind = f"127.0.0.1:{os.environ.get('PORT', 8000)}"
@@ -16,8 +15,7 @@ control_socket_disable = True
 
 
 def on_starting(_server: object) -> None:
-    """Fail now on a bad setting, and load the SDK once rather than in each worker's first turn."""
-    settings()
+    """Load the SDK once, rather than in each worker's first turn."""
     model.client().chat.completions  # noqa: B018
     # Workers then share these objects' pages, and no collection, not even the last, walks them.
     gc.freeze()
