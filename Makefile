@@ -25,7 +25,7 @@ browser: .venv/.dev
 faults: .venv/.dev
 	$(BIN)/python -m tests.faults $(ARGS)
 
-bench: .venv/.dev .venv/.peers
+bench: browser .venv/.peers
 	$(BIN)/python -m benchmarks $(ARGS)
 
 stress: .venv/.dev

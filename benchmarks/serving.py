@@ -5,16 +5,20 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import partial
 
 import psutil
 import urllib3
 
 from benchmarks.database import Chatter, analyze, conversation, seed_chatter
+from benchmarks.page import page_medians
 from benchmarks.texts import ANSWERS, QUESTIONS
 from benchmarks.timing import medians, print_table, times
-from recallspec import RecordingModel
+from recallspec import FactSheet, RecordingModel
 from recallspec.model import Answer, Call
+from recallspec.postgres.server import connect
+from recallspec.seeding import rows
 from recallspec.stack import DatabaseChoice, Stack
 from recallspec.target import load_target
 
@@ -48,7 +52,12 @@ def run(url: str) -> None:
         print_table(
             "A turn over HTTP", header, _turns(url, stack.app.url, psutil.Process(stack.app.process.pid), model)
         )
-        print_table("Reads over HTTP, ms", ["call", "small", "large", "large / small"], _reads(url, stack.app.url))
+        model.seconds = 0
+        print_table(
+            "Other calls, and the page, ms",
+            ["call", "small", "large", "large / small"],
+            _other_calls(url, stack.app.url),
+        )
 
 
 def _turns(url: str, app_url: str, app: psutil.Process, model: Model) -> Iterator[list[object]]:
@@ -75,7 +84,7 @@ def _chat(app_url: str, turns: int, chatter: Chatter) -> list[float]:
     return ms
 
 
-def _reads(url: str, app_url: str) -> Iterator[list[object]]:
+def _other_calls(url: str, app_url: str) -> Iterator[list[object]]:
     """Small is 100 conversations and 100 messages, which fill a page. Large is 100,000 of each."""
     chatters = {
         name: seed_chatter(
@@ -85,12 +94,19 @@ def _reads(url: str, app_url: str) -> Iterator[list[object]]:
     }
     analyze(url)
     with urllib3.connection_from_url(app_url) as http:
-        for path in READS:
-            ms = medians({name: partial(_call, http, each, "GET", path) for name, each in chatters.items()}, rounds=15)
-            yield [f"`{path}`", *ms.values(), times(ms["large"] / ms["small"])]
+
+        def timed(method: str, path: str) -> dict[str, float]:
+            return medians({name: partial(_call, http, each, method, path) for name, each in chatters.items()}, 15)
+
+        results = {f"`GET {path}`": timed("GET", path) for path in READS} | page_medians(app_url, chatters)
+        with connect(url) as db:
+            for chatter in chatters.values():
+                rows.insert_fact_sheet(db, chatter.user_id, FactSheet(datetime.now(UTC)))
+        results["`POST /api/fact-sheets`, with nothing new"] = timed("POST", "/api/fact-sheets")
+    return ([name, *ms.values(), times(ms["large"] / ms["small"])] for name, ms in results.items())
 
 
 def _call(http: urllib3.HTTPConnectionPool, chatter: Chatter, method: str, path: str, body: object = None) -> None:
     headers = {"Authorization": f"Bearer {chatter.user.token}"}
     response = http.request(method, path.format(id=chatter.session_id), json=body, headers=headers, timeout=60)
-    assert response.status == 200, response.data
+    assert response.status in (200, 201), response.data

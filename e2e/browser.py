@@ -6,23 +6,23 @@ import subprocess
 import sys
 from pathlib import Path
 
-from playwright.sync_api import BrowserType, Error, sync_playwright
+from playwright.sync_api import Error, sync_playwright
 
 PLAYWRIGHT = [sys.executable, "-m", "playwright"]
 APT_INSTALL = "apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium"
 
 
-def chromium_path(chromium: BrowserType) -> str | None:
+def chromium_path(playwrights_own: str) -> str | None:
     """Playwright's own build if it has been downloaded, else the one on PATH."""
-    if Path(chromium.executable_path).exists():
-        return chromium.executable_path
+    if Path(playwrights_own).exists():
+        return playwrights_own
     return next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 
 
 def _launches() -> bool:
     with sync_playwright() as playwright:
         try:
-            playwright.chromium.launch(executable_path=chromium_path(playwright.chromium)).close()
+            playwright.chromium.launch(executable_path=chromium_path(playwright.chromium.executable_path)).close()
         except Error:
             return False
     return True

@@ -16,7 +16,7 @@ def pytest_configure(config):
 
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args, playwright):
-    return {**browser_type_launch_args, "executable_path": chromium_path(playwright.chromium)}
+    return {**browser_type_launch_args, "executable_path": chromium_path(playwright.chromium.executable_path)}
 
 
 @pytest.fixture(scope="session")
