@@ -83,7 +83,7 @@ FAULTS = [
         "SAFE-4",
         "exchanges are written behind the answer",
         top(chat, "from threading import Timer"),
-        chat(STORE, "stored = Timer(0.2, store_exchange, [user_id, session_id, exchange, key]).start() or True"),
+        chat(STORE, "stored = Timer(2, store_exchange, [user_id, session_id, exchange, key]).start() or True"),
         by_chance=True,
     ),
     Fault("SAFE-5", "a reply of white space is stored", model("or not text.strip():", "or not text:")),
