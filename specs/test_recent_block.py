@@ -2,7 +2,6 @@
 
 import pytest
 
-from recallspec.domain import Message
 from recallspec.model.prompt import RECENT_FOOTER, RECENT_HEADER, RECENT_HEADING
 from recallspec.speckit import OneOf, answered, days_ago, hours_ago, requirement
 
@@ -10,13 +9,7 @@ LINE_BREAKS = ["\n", "\r", "\r\n", "\v", "\f", "\x85", "\u2028", "\u2029", "\n\r
 
 
 def block_and_next(prompt):
-    following = [*prompt.messages[1:], Message("nobody", "")]
-    found = [
-        (block, after)
-        for block, after in zip(prompt.messages, following, strict=True)
-        # An acknowledgement may name the block.
-        if RECENT_HEADING in block.content and block.role != "assistant"
-    ]
+    found = prompt.recent_blocks
     if len(found) != 1:
         pytest.fail(f"wanted one user message with the block, received {len(found)}")
     return found[0]

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import pairwise
 from typing import NamedTuple
 from unittest.mock import ANY
 
@@ -103,8 +102,8 @@ class Rules:
 
         found = [
             Message(block.role, compared(block.content))
-            for block, after in pairwise(prompt.call.messages)
-            if RECENT_HEADING in block.content and after.role == "assistant" and after.content.strip()
+            for block, after in prompt.recent_blocks
+            if after.role == "assistant" and after.content.strip()
         ]
         wanted = [Message("user", compared(recent_block(listed)))] * bool(listed)
         yield Check("the acknowledged block (RECENT-13, RECENT-14)", found, wanted)

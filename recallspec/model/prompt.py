@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from recallspec.domain import Message
@@ -59,6 +60,12 @@ class Prompt:
         ]
         starts = (n for n, (role, piece) in enumerate(pieces) if role == "user" and piece in known)
         return pieces[next(starts, -1) :]
+
+    @property
+    def recent_blocks(self) -> list[tuple[Message, Message]]:
+        """Each message that carries the block, with the one after it. An acknowledgement may name the block."""
+        pairs = pairwise([*self.messages, Message("nobody", "")])
+        return [(block, after) for block, after in pairs if block.role == "user" and RECENT_HEADING in block.content]
 
     @property
     def recent(self) -> list[Listed]:
