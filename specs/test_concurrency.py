@@ -122,11 +122,14 @@ def test_the_same_text_under_a_new_key_is_a_new_turn(user):
 def test_a_key_belongs_to_one_session(user, other_user):
     sessions = [user.new_session(), user.new_session(), other_user.new_session()]
 
-    for key, in_order in {"key-1": sessions, "key-2": sessions[::-1]}.items():
-        statuses = [status_of(session.chat, "Book the table", key=key) for session in in_order]
+    forwards = [session.chat("Book the table", key="key-1") for session in sessions]
+    backwards = [session.chat("Book the table", key="key-2") for session in sessions[::-1]][::-1]
 
-        assert statuses == [ACCEPTED] * 3
-    assert [len(session.stored()) for session in sessions] == [4, 4, 4]
+    assert len({turn.reply for turn in forwards + backwards}) == 6
+    assert [session.stored_texts() for session in sessions] == [
+        sorted([first.text, first.reply, second.text, second.reply])
+        for first, second in zip(forwards, backwards, strict=True)
+    ]
 
 
 @requirement("SAFE-7")

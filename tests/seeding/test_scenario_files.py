@@ -1,4 +1,5 @@
 import json
+import sys
 from datetime import UTC, datetime, timedelta
 
 import jsonschema
@@ -9,6 +10,10 @@ from recallspec.errors import CannotRun
 from recallspec.seeding import files
 from tests.support import ROOT
 
+# From Python 3.13 on, the parser names it itself.
+TRAILING_COMMA = (
+    "remove the comma before the closing bracket" if sys.version_info < (3, 13) else "Illegal trailing comma before end"
+)
 CLEAN = """\
 user: {name: Zoë, timezone: Asia/Tokyo}
 conversations:
@@ -108,7 +113,7 @@ def test_aliases_and_merges_work(read):
         (CLEAN, f"```yaml\n{CLEAN}```", "remove the Markdown fence"),
         ("title: ", "title:\xa0", "replace the no-break space"),
         (CLEAN, '// Mine\n{"user": {}}', "input:1:1: not valid JSON: Expecting value; remove the // comment"),
-        (CLEAN, '{"user": {},\n}', "comma before"),
+        (CLEAN, '{"user": {},\n}', TRAILING_COMMA),
         (CLEAN, "", "input: is empty"),
         (CLEAN, "Dear diary", "input:1: not a scenario"),
         (CLEAN, '{"user": {},\n "user": {}}', "input: the key 'user' is given twice"),
