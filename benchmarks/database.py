@@ -47,10 +47,14 @@ def conversation(length: int = 20, age: int = 0) -> Conversation:
     return Conversation.of(f"Conversation {age}", dialogue(length, seed=age), hours_ago(1 + age / 1000))
 
 
+def usual_others() -> list[Conversation]:
+    return [conversation(age=age) for age in range(1, 10)]
+
+
 def seed_chatter(url: str, current: Conversation | None = None, others: Sequence[Conversation] = ()) -> Chatter:
     """A user for whom all six blocks have something to say."""
     current = (current or conversation())._replace(documents=[Document("Notes", ANSWERS[0])])
-    others = others or [conversation(age=age) for age in range(1, 10)]
+    others = others or usual_others()
     with connect(url) as connection:
         user = rows.insert_user(connection, Profile("Ada", "Europe/Lisbon", QUESTIONS[0]))
         [session_id, *_] = rows.insert_conversations(connection, user.id, [current, *others])

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from benchmarks.database import Chatter, analyze, conversation, rows_read, seed_chatter, seed_crowd
+from benchmarks.database import Chatter, analyze, conversation, rows_read, seed_chatter, seed_crowd, usual_others
 from benchmarks.timing import medians, print_table, times
 from recallspec import Conversation, Draft
 from reference_app.queries.context import load_context
@@ -22,7 +22,7 @@ def run(url: str) -> None:
     seed_crowd(url, users=20_000, conversations=10, messages=6)
     cases = {SMALL: seed_chatter(url), **seed_large_cases(url, 100_000)}
     silent = [Conversation.of(None)] * 1000
-    cases["1,000 newer conversations with no user message"] = seed_chatter(url, others=[*_usual(), *silent])
+    cases["1,000 newer conversations with no user message"] = seed_chatter(url, others=[*usual_others(), *silent])
     analyze(url)
     header = ["case", *(f"{read}: {unit}" for read in READS for unit in ("time", "rows"))]
     print_table("Growth, with 2 million rows in all", header, _rows(cases))
@@ -30,7 +30,7 @@ def run(url: str) -> None:
 
 def seed_large_cases(url: str, size: int) -> dict[str, Chatter]:
     """Each gives results of the small case's size."""
-    usual, long = _usual(), conversation(size)
+    usual, long = usual_others(), conversation(size)
     moment = long.updated_at
     tied = long._replace(messages=[message._replace(created_at=moment) for message in long.messages])
     questions = [Draft(*message[:2]) for message in usual[0].messages]
@@ -44,10 +44,6 @@ def seed_large_cases(url: str, size: int) -> dict[str, Chatter]:
         f"{len(twins):,} conversations at one time": seed_chatter(url, others=twins),
         f"a recent one that ends in {size:,} answers": seed_chatter(url, others=[monologue, *usual[1:]]),
     }
-
-
-def _usual() -> list[Conversation]:
-    return [conversation(age=age) for age in range(1, 10)]
 
 
 def _rows(cases: dict[str, Chatter]) -> Iterator[list[object]]:

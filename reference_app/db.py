@@ -46,12 +46,15 @@ def write(statement: Executable, **parameters: Any) -> int:
 
 def read(statement: Executable, **parameters: Any) -> Rows:
     """Unlike a write, a read can safely be repeated when its connection predates a restart of Postgres."""
-    with engine().connect() as connection:
-        try:
-            return connection.execute(statement, parameters).all()
-        except DBAPIError as error:
-            if not error.connection_invalidated:
-                raise
+    try:
+        return _fetch(statement, parameters)
+    except DBAPIError as error:
+        if not error.connection_invalidated:
+            raise
+    return _fetch(statement, parameters)
+
+
+def _fetch(statement: Executable, parameters: dict[str, Any]) -> Rows:
     with engine().connect() as connection:
         return connection.execute(statement, parameters).all()
 

@@ -16,13 +16,10 @@ from recallspec.speckit import (
     in_background,
     label,
     requirement,
+    shown,
     sized,
     status_of,
 )
-
-
-def shown(calls, *texts):
-    return [text for text in texts if any(call.mentions(text) for call in calls)]
 
 
 @requirement("FACT-1")

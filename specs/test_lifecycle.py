@@ -12,6 +12,7 @@ from recallspec.speckit import (
     in_days,
     needs,
     requirement,
+    shown,
     status_of,
 )
 
@@ -93,7 +94,7 @@ def test_removed_messages_are_not_shown_to_extraction(user, remove):
     remove(session)
     calls = user.regenerate(user.marked("Keeps bees")).calls
 
-    assert [text for text in (secret, kept) if any(call.mentions(text) for call in calls)] == [kept]
+    assert shown(calls, secret, kept) == [kept]
 
 
 @requirement("LIFE-2")

@@ -7,7 +7,6 @@ from argparse import Namespace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from hypothesis.configuration import set_hypothesis_home_dir
 
@@ -17,7 +16,8 @@ from recallspec.errors import CannotRun
 from recallspec.explore.checks import Rules
 from recallspec.explore.saving import as_yaml
 from recallspec.explore.search import Difference, Search
-from recallspec.report.console import printable
+from recallspec.process import temporary_folder
+from recallspec.report.console import printable, quoted
 from recallspec.target import load_target
 
 EXPLORED_PROFILES = {"history", "recent", "context"}
@@ -33,7 +33,7 @@ def run(arguments: Namespace) -> int:
     # Half a second in, so that a microsecond more or less changes no coarser digit.
     rules = Rules(target.limits, target.profiles, arguments.strict, datetime.now(UTC).replace(microsecond=500_500))
 
-    with open_stack(target, arguments) as stack, TemporaryDirectory(prefix="recallspec-") as caches:
+    with open_stack(target, arguments) as stack, temporary_folder() as caches:
         set_hypothesis_home_dir(caches)
         smoke.check_setup(stack, target.profiles)
         print(f"Exploring with --seed {seed}", flush=True)
@@ -54,8 +54,8 @@ def run(arguments: Namespace) -> int:
 
 
 def _report(difference: Difference, seed: int, arguments: Namespace) -> None:
-    print("\nSteps:", *(f"  | {printable(line)}" for line in difference.story.lines(most=200)), sep="\n")
-    print("Result:", *(f"  | {printable(line)}" for line in "\n".join(difference.lines).split("\n")), sep="\n")
+    steps, result = "\n".join(difference.story.lines(most=200)), "\n".join(difference.lines)
+    print("", quoted("Steps", steps), quoted("Result", result), sep="\n")
     for scenario in difference.case.users:
         text = as_yaml(scenario)
         # Named by its content, so that no earlier finding is overwritten.

@@ -12,7 +12,7 @@ from recallspec.explore.cases import label
 from recallspec.explore.oracle import Memory, Thread, cuts, from_first_question, histories
 from recallspec.model import Call
 from recallspec.model.prompt import RECENT_HEADING, Listed, Prompt, recent_block
-from recallspec.speckit.expect import OneOf, show
+from recallspec.speckit.expect import OneOf, show, shown
 from recallspec.target import Limits
 
 LINE_BREAKS = re.compile("[\r\n\v\f\x85\u2028\u2029]+")
@@ -78,18 +78,18 @@ class Rules:
             yield Check(f"the messages listed under {title!r} (RECENT-4 to 7, 16)", received, texts)
 
     def _entry(self, thread: Thread, in_block: bool) -> tuple[object, object]:
-        def shown(text: str) -> list[str]:
+        def forms(text: str) -> list[str]:
             if not in_block:
                 return [text]
             # Raw line breaks as `Prompt.recent` reads them, which is without empty lines.
             raw = "\n".join(filter(None, text.split("\n")))
             return [LINE_BREAKS.sub(" ", text), *[raw] * (not self.strict)]
 
-        title: object = _either(*shown(thread.title or ""))
+        title: object = _either(*forms(thread.title or ""))
         if not (thread.title or "").strip():
             title = "Untitled" if self.strict and not thread.had_a_turn else ANY
         newest = thread.questions[::-1][: self.limits.recent_messages]
-        texts = [_either(*(form for cut in cuts(text, self.limits) for form in shown(cut))) for text in newest]
+        texts = [_either(*(form for cut in cuts(text, self.limits) for form in forms(cut))) for text in newest]
         return title, texts if self.strict else _either(texts, texts[::-1])
 
     def _block(self, prompt: Prompt, candidates: list[Thread]) -> Iterator[Check]:
@@ -138,7 +138,7 @@ class Rules:
 
 def traces_of(texts: list[str], calls: list[Call]) -> list[str]:
     """Those of the texts whose label, at least, is in a request."""
-    return [text for text in texts if any(call.mentions(label(text)) for call in calls)]
+    return [text for text in texts if shown(calls, label(text))]
 
 
 def _either(*lawful: object) -> OneOf:

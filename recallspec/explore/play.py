@@ -17,7 +17,7 @@ from recallspec.explore.cases import (
 )
 from recallspec.explore.checks import Check, Rules, traces_of
 from recallspec.explore.oracle import Memory, Thread, cost, histories
-from recallspec.speckit import OneOf, Person, Session
+from recallspec.speckit import OneOf, Person, Session, shown
 from recallspec.speckit.story import Story
 from recallspec.stack import Stack
 
@@ -96,13 +96,10 @@ class _Player:
         memory, sheet = self.memory, self.memory.sheet
         calls = self.person.regenerate(*facts).calls
 
-        def shown(texts: list[str]) -> list[str]:
-            return [text for text in texts if any(call.mentions(text) for call in calls)]
-
         said = [message for thread in memory.live for message in thread.messages if message.role == "user"]
         wanted = [each.content for each in said if sheet is None or each.created_at > sheet.created_at]
-        wanted += memory.facts(lambda fact: bool(shown([fact])))
-        yield Check("what extraction was shown (FACT-3)", shown(wanted), wanted)
+        wanted += memory.facts(lambda fact: bool(shown(calls, fact)))
+        yield Check("what extraction was shown (FACT-3)", shown(calls, *wanted), wanted)
         expired = [message.content for thread in memory.threads if thread.expired for message in thread.messages]
         private = [*expired, *memory.removed, *(text for other in others for text in other.texts())]
         yield Check("expired, removed or foreign text in extraction (FACT-3, LIFE-1)", traces_of(private, calls), [])

@@ -36,8 +36,12 @@ def progress_line(finding: Finding) -> str:
     )
 
 
-def evidence(spec: SpecResult) -> str:
+def quoted(title: str, text: str) -> str:
     """The app's own text goes behind a bar, where a CI runner cannot take it for a command."""
+    return "\n".join([f"{title}:", *(f"  | {line}" for line in printable(text).split("\n"))])
+
+
+def evidence(spec: SpecResult) -> str:
     parts = [f"Spec: {spec.name}"]
     sections = {
         "Seeded and done": "\n".join(spec.story),
@@ -46,7 +50,7 @@ def evidence(spec: SpecResult) -> str:
     }
     for title, text in sections.items():
         if text.strip() and (title == "Result" or spec.cause != "unsupported"):
-            parts += [f"{title}:", *(f"  | {line}" for line in printable(text).split("\n"))]
+            parts.append(quoted(title, text))
     return "\n".join(parts)
 
 

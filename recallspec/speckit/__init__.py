@@ -6,7 +6,7 @@ from recallspec.contract import REQUIREMENTS
 from recallspec.model.prompt import Listed, Prompt
 from recallspec.speckit.actors import Person, Session, Turn
 from recallspec.speckit.background import in_background
-from recallspec.speckit.expect import ACCEPTED, BAD_INPUT, CLIENT_ERROR, UPSTREAM_FAILED, OneOf, status_of
+from recallspec.speckit.expect import ACCEPTED, BAD_INPUT, CLIENT_ERROR, UPSTREAM_FAILED, OneOf, shown, status_of
 from recallspec.speckit.texts import answered, asked, days_ago, dialogue, hours_ago, in_days, label, sized
 
 __all__ = [
@@ -30,6 +30,7 @@ __all__ = [
     "label",
     "needs",
     "requirement",
+    "shown",
     "sized",
     "status_of",
 ]

@@ -1,10 +1,11 @@
 """Expected values that leave room for the contract's liberties, and the diff when one is not met."""
 
 import difflib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from recallspec.errors import Refused
+from recallspec.model import Call
 
 ACCEPTED = "accepted"
 LONGEST_TEXT_SHOWN = 120
@@ -35,6 +36,11 @@ def status_of(action: Callable[..., object], *arguments: Any, **options: Any) ->
     except Refused as refusal:
         return refusal.status
     return ACCEPTED
+
+
+def shown(calls: Sequence[Call], *texts: str) -> list[str]:
+    """Those of the texts that are in any of the calls."""
+    return [text for text in texts if any(call.mentions(text) for call in calls)]
 
 
 def show(value: object, whole: bool = False) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 import yaml
 
 from recallspec import conda_forge
+from tests.faults.in_history import CODE_POINTS
 from tests.support import ROOT, edited_reference, recallspec
 
 
@@ -21,7 +22,7 @@ def test_the_actions_check_step_fails_the_job_and_writes_its_summary(tmp_path):
     steps = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
     [step] = [step for step in steps if step.get("name") == "Check"]
     (tmp_path / "recallspec").symlink_to(Path(sys.executable).parent.parent)
-    target = edited_reference(tmp_path / "my $app", ("history.py", 'len(text.encode("utf-16-le")) // 2', "len(text)"))
+    target = edited_reference(tmp_path / "my $app", CODE_POINTS)
     inputs = {"TARGET": str(target), "STRICT": "true", "BASELINE": "", "PROFILES": "history", "REPORT": "my report"}
     runner = {"RUNNER_TEMP": str(tmp_path), "GITHUB_STEP_SUMMARY": str(tmp_path / "summary")}
 

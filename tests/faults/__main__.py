@@ -9,6 +9,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+from recallspec.commands.explore import EXPLORED_PROFILES
 from recallspec.contract import REQUIREMENTS
 from recallspec.postgres import NOT_DURABLE, open_server
 from recallspec.postgres.local import Cluster
@@ -20,7 +21,6 @@ from tests.support import ROOT, edited_reference, recallspec
 
 RUNS_OF_A_CHANCE_FAULT = 5
 SHUFFLED_RUNS = 20
-EXPLORED_PROFILES = ("history", "recent", "context")
 
 
 class Lab:

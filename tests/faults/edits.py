@@ -39,7 +39,6 @@ settings = partial(edit, "settings.py")
 gunicorn = partial(edit, "gunicorn_conf.py")
 
 accounts = partial(edit, "queries/accounts.py")
-clauses = partial(edit, "queries/clauses.py")
 context = partial(edit, "queries/context.py")
 messages = partial(edit, "queries/messages.py")
 recent = partial(edit, "queries/recent.py")

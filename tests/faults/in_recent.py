@@ -2,7 +2,6 @@ from tests.faults.edits import Fault, api, blocks, context, inputs, messages, pr
 
 LATEST_FIRST = "sessions.c.updated_at.desc(), sessions.c.id.desc()"
 NOT_CURRENT = "sessions.c.id.is_distinct_from(SESSION_ID),"
-AFTER_CUT_OFF = "sessions.c.updated_at > func.coalesce(since, BEGINNING_OF_TIME)"
 HAS_QUESTIONS = "questions.c.texts.is_not(None),"
 EACH_ROW = " for id, title, texts in rows]"
 CUT = "func.substr(session_messages.c.content, constant(1), constant(settings().message_characters))"

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from recallspec.contract import REQUIREMENTS
+from tests.faults.in_history import CODE_POINTS
 from tests.support import edited_reference, recallspec, statuses
 
 HOSTILE = "<script>alert(1)</script> ``` \\x1b[31m"
@@ -15,7 +16,6 @@ EXACT_FIT_DROPPED = (
     "if token_budget < 0:",
     f'if token_budget <= 0 and not print("{HOSTILE}", flush=True):',
 )
-CODE_POINTS = ("history.py", 'len(text.encode("utf-16-le")) // 2', "len(text)")
 
 
 @pytest.fixture(scope="module")
